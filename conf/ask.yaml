@@ -1,0 +1,5 @@
+defaults:
+  - _self_
+  - reader: prompt
+
+seed: 0

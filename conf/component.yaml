@@ -1,0 +1,2 @@
+# What narrkit.load adds one component to.
+defaults: []

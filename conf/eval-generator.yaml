@@ -1,0 +1,7 @@
+defaults:
+  - generate
+  - dataset: endings
+  - evaluator: []
+  - _self_
+
+evaluator: {}

@@ -1,0 +1,4 @@
+defaults:
+  - ask
+  - dataset: table
+  - evaluator: [rouge, exact-match]

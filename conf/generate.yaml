@@ -1,0 +1,5 @@
+defaults:
+  - _self_
+  - generator: edgar
+
+seed: 0

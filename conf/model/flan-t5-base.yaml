@@ -1,0 +1,2 @@
+# Instruction-tuned T5, 250M parameters.
+id: google/flan-t5-base

@@ -1,0 +1,2 @@
+# GPT-2, 124M parameters.
+id: openai-community/gpt2

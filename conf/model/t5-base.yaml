@@ -1,0 +1,2 @@
+# T5, 220M parameters; saw SQuAD in pre-training.
+id: google-t5/t5-base

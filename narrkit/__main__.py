@@ -1,0 +1,5 @@
+import sys
+
+from narrkit.cli import main
+
+sys.exit(main())

@@ -1,0 +1,107 @@
+"""The backend that runs transformers itself."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import PositiveInt
+
+from narrkit.backends.local import LocalBackend, Reply
+from narrkit.models.batching import in_batches
+from narrkit.models.model import Model
+from narrkit.records import Decoding
+
+
+@dataclass(frozen=True)
+class TorchBackend(LocalBackend):
+    """Runs any transformers language model on a CPU, CUDA or MPS, whichever is best."""
+
+    abilities = frozenset({"beams", "sampling", "scoring", "heads"})
+
+    device: str | None = None
+    batch_tokens: PositiveInt = 4096
+
+    def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
+        if model.precision == "int8":
+            reason = (
+                f", and ctranslate2 does not offer {' or '.join(sorted(needs))}" if needs - {"beams", "scoring"} else ""
+            )
+            return f"int8 needs ctranslate2{reason}; use precision=float32"
+        return super().obstacle(model, needs)
+
+    def generate_ids(
+        self, model: Model, prompts: list[list[int]], decoding: Decoding, ends: list[int]
+    ) -> list[list[Reply]]:
+        import torch
+        from transformers import GenerationConfig
+
+        network, is_seq2seq = self._network(model), model.checkpoint.is_seq2seq
+        sampling = {"do_sample": True, "temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
+        # This replaces the checkpoint's own settings, which would otherwise fill in what is left unset.
+        network.generation_config = GenerationConfig(
+            max_new_tokens=decoding.max_tokens,
+            num_beams=decoding.beams,
+            num_return_sequences=decoding.count,
+            eos_token_id=ends,
+            pad_token_id=ends[0],
+            decoder_start_token_id=network.generation_config.decoder_start_token_id,
+            return_dict_in_generate=True,
+            output_logits=True,
+            **(sampling if decoding.temperature else {}),
+        )
+
+        def write(batch: list[list[int]]) -> list[list[Reply]]:
+            output = network.generate(**_padded(batch, "right" if is_seq2seq else "left", network.device))
+            beams = getattr(output, "beam_indices", None)
+            logprobs = network.compute_transition_scores(output.sequences, output.logits, beams, normalize_logits=True)
+            written = output.sequences[:, 1 if is_seq2seq else max(map(len, batch)) :].tolist()
+            replies = [_up_to_end(ids, row, ends) for ids, row in zip(written, logprobs.tolist(), strict=True)]
+            return [replies[start : start + decoding.count] for start in range(0, len(replies), decoding.count)]
+
+        rows = max(decoding.beams, decoding.count)
+        with torch.inference_mode(), torch.random.fork_rng():
+            torch.manual_seed(decoding.seed)
+            return in_batches(write, prompts, lambda ids: (len(ids) + decoding.max_tokens) * rows, self.batch_tokens)
+
+    def score_ids(self, model: Model, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
+        import torch
+
+        network, is_seq2seq = self._network(model), model.checkpoint.is_seq2seq
+
+        def score(batch: list[tuple[list[int], list[int]]]) -> list[float]:
+            if is_seq2seq:
+                start = network.generation_config.decoder_start_token_id
+                source = _padded([prompt for prompt, _ in batch], "right", network.device)
+                shifted = _padded([[start, *reply] for _, reply in batch], "right", network.device)
+                logits = network(**source, decoder_input_ids=shifted["input_ids"]).logits
+            else:
+                logits = network(**_padded([prompt + reply for prompt, reply in batch], "right", network.device)).logits
+            totals = []
+            for row, (prompt, reply) in zip(logits, batch, strict=True):
+                first = 0 if is_seq2seq else len(prompt) - 1
+                logprobs = row[first : first + len(reply)].float().log_softmax(-1)
+                totals.append(logprobs[range(len(reply)), reply].sum().item())
+            return totals
+
+        with torch.inference_mode():
+            return in_batches(score, pairs, lambda pair: len(pair[0]) + len(pair[1]), self.batch_tokens)
+
+    def _network(self, model: Model) -> Any:
+        from narrkit.models.weights import language_head
+
+        return model.network(language_head(model.checkpoint), self.device)
+
+
+def _padded(rows: list[list[int]], side: Literal["left", "right"], device: Any) -> dict[str, Any]:
+    import torch
+    from torch.nn.utils.rnn import pad_sequence
+
+    ids = [torch.tensor(row, device=device) for row in rows]
+    return {
+        "input_ids": pad_sequence(ids, batch_first=True, padding_side=side),
+        "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], batch_first=True, padding_side=side),
+    }
+
+
+def _up_to_end(ids: list[int], logprobs: list[float], ends: list[int]) -> Reply:
+    length = next((position + 1 for position, token in enumerate(ids) if token in ends), len(ids))
+    return Reply(ids[:length], sum(logprobs[:length]))

@@ -1,0 +1,103 @@
+"""The `narrkit` command. Each subcommand is a module here with `arguments(parser)` and `run(args)`."""
+
+import argparse
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from narrkit.errors import InputError, NarrkitError, first_line, unknown
+
+COMMANDS = {
+    "demo": "answer questions on a bundled story, and write a new one",
+    "ask": "answer questions about a story",
+    "generate": "write a story that leads to an ending",
+    "eval": "score a reader or generator on a dataset",
+    "compare": "test the differences between runs",
+    "config": "print a command's settings",
+    "plugins": "list the installed components and presets",
+}
+
+_HELP = """\
+usage: narrkit COMMAND [flags] [overrides]
+
+Answer questions about stories, and write stories by asking questions.
+
+{commands}
+
+Text and paths are flags. Settings are key=value overrides, in any position:
+  narrkit ask story.txt -q "Why did she leave?" model=flan-t5-large
+  narrkit generate --ending "Zoë burned the letters." generator.steps=5 seed=7
+
+`narrkit COMMAND --help` lists a command's flags."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 0 done, 2 wrong input or setting, 130 interrupted, 1 otherwise."""
+    given = list(sys.argv[1:] if argv is None else argv)
+    debug = "--debug" in given
+    try:
+        return _dispatch([word for word in given if word != "--debug"], debug)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # whatever was reading, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if debug:
+            raise
+        ours = isinstance(error, NarrkitError)
+        message = str(error) if ours else f"{type(error).__name__}: {first_line(error)}. Add --debug to see where."
+        print(f"error: {message}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+
+
+def _dispatch(given: list[str], debug: bool) -> int:
+    name, *rest = given or ["--help"]
+    if name in ("-h", "--help", "help"):
+        print(_HELP.format(commands="\n".join(f"  {command:<10}{summary}" for command, summary in COMMANDS.items())))
+        return 0
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"narrkit {version('narrkit')}")
+        return 0
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    command = import_module(f"narrkit.cli.{name}")
+    parser = argparse.ArgumentParser(f"narrkit {name}", description=command.__doc__, allow_abbrev=False)
+    parser.add_argument("--debug", action="store_true", help="show tracebacks and libraries' warnings")
+    command.arguments(parser)
+    args = parser.parse_intermixed_args(rest)
+    _set_up_messages(debug)
+    return command.run(args) or 0
+
+
+class _Messages(logging.Handler):
+    """Prints each distinct message once, above any progress bar."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from narrkit.progress import console
+
+        if (message := record.getMessage()) not in self._seen:
+            self._seen.add(message)
+            console.print(f"warning: {message}" if record.levelno >= logging.WARNING else message)
+
+
+def _set_up_messages(debug: bool) -> None:
+    log = logging.getLogger("narrkit")
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    if not debug:
+        warnings.simplefilter("ignore")
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        if not sys.stderr.isatty():
+            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

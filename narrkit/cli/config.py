@@ -1,0 +1,24 @@
+"""Print the settings that a command would run with."""
+
+from argparse import ArgumentParser, Namespace
+
+from narrkit.errors import InputError
+
+_COMMANDS = ("ask", "generate", "eval")
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.usage = "narrkit config COMMAND [key=value ...]"
+    parser.add_argument("words", nargs="+", metavar="COMMAND", help=f"{', '.join(_COMMANDS)}; and any overrides")
+
+
+def run(args: Namespace) -> None:
+    import yaml
+
+    from narrkit.config.job import Job
+
+    commands = [word for word in args.words if "=" not in word]
+    if len(commands) != 1 or commands[0] not in _COMMANDS:
+        raise InputError(f"Name one command that has settings: {', '.join(_COMMANDS)}.")
+    job = Job.compose(commands[0], [word for word in args.words if "=" in word], {})
+    print(yaml.safe_dump(job.config(), sort_keys=False, allow_unicode=True), end="")

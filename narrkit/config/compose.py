@@ -1,0 +1,167 @@
+"""Composes a config with Hydra from a command's defaults, presets and the user's overrides.
+
+Users write `generator.reader=parrot` and `model.id=...`. Whether such a key chooses a component or sets a value
+depends on the components above it, so overrides are applied from the top down. The result is plain data: nothing
+in it is ever interpolated.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import Field
+from functools import reduce
+from itertools import product
+from pathlib import Path
+from typing import Any, cast, get_type_hints
+
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from narrkit.config.schema import CHOICE, Config, node_for, settings_of
+from narrkit.errors import InputError, first_line, unknown
+from narrkit.registry import installed
+
+MODEL_SHORTCUTS = {
+    "model": "model",
+    "backend": "model.backend",
+    "precision": "model.precision",
+    "adapter": "model.adapter",
+}
+"""Top-level keys that stand for a setting of the command's main model."""
+
+_HYDRA_ONLY = re.compile(r"[+~]|[^=]*[@/][^=]*=")
+
+
+def compose(command: str, overrides: Sequence[str], main: str) -> Config:
+    """The config of a command whose main component is under the key `main`."""
+    choices = [override for override in overrides if _HYDRA_ONLY.match(override)]
+    pairs = [_split(override, main) for override in overrides if override not in choices]
+    values = {}
+    config = _hydra(command, choices)
+    for key, text in sorted(pairs, key=lambda pair: pair[0].count(".")):
+        kind, annotation = _locate(config, key)
+        if kind == "model" and text not in installed().names("model") and _names_a_checkpoint(text):
+            values[f"{key}.id"] = _parse(text, str)
+        elif kind:
+            choices.append(_choice(kind, key, text))
+            config = _hydra(command, choices)
+        else:
+            values[key] = _parse(text, annotation)
+    for key, value in values.items():
+        *parents, name = key.split(".")
+        reduce(dict.__getitem__, parents, config)[name] = value
+    return config
+
+
+def expand_sweep(overrides: Sequence[str]) -> list[list[str]]:
+    """The overrides of each job of a sweep: every combination of `key=a,b` and `key=range(...)`."""
+    axes = []
+    for override in overrides:
+        try:
+            parsed = OverridesParser.create().parse_override(override)
+        except HydraException:
+            axes.append([override])
+            continue
+        options = parsed.sweep_string_iterator() if parsed.is_discrete_sweep() else ()
+        axes.append([f"{parsed.get_key_element()}={option}" for option in options] or [override])
+    return [list(job) for job in product(*axes)]
+
+
+def class_of(kind: str, node: Config) -> type:
+    """The class that a config node names."""
+    source = installed().find(kind, str(node.get(CHOICE))).source
+    if isinstance(source, Path):
+        raise InputError(f"'{CHOICE}' must name a component, and '{node[CHOICE]}' is a preset.")
+    return source
+
+
+def _split(override: str, main: str) -> tuple[str, str]:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise InputError(f"'{override}' is not an override. Write key=value, such as reader=tfidf.")
+    head, dot, rest = key.partition(".")
+    return (f"{main}.{MODEL_SHORTCUTS[head]}{dot}{rest}" if head in MODEL_SHORTCUTS else key), text
+
+
+def _locate(config: Config, key: str) -> tuple[str | None, Any]:
+    """The kind of component that `key` chooses, if it chooses one, and otherwise the type of its value."""
+    top, *path = key.split(".")
+    if top not in config:
+        raise unknown("setting", top, [*config, *MODEL_SHORTCUTS])
+    kind = top if installed().names(top) else None
+    node, annotation, where = config[top], Any, top
+    if top == "evaluator" and path:
+        if path[0] not in node:
+            raise unknown("evaluator in this run", path[0], node)
+        node, where = node[path[0]], f"{top}.{path.pop(0)}"
+    field: Field[Any] | None = None
+    for name in path:
+        if not kind:
+            raise InputError(f"{where} is a single value, so there is no {key}.")
+        cls = field.metadata["inline"] if field and "inline" in field.metadata else class_of(kind, node)
+        field = settings_of(cls).get(name)
+        if field is None and name == "model":
+            raise InputError(f"{where}={node[CHOICE]} uses no model. Choose a {kind} that does, or leave that out.")
+        if field is None:
+            raise unknown(f"{where} setting", name, settings_of(cls))
+        kind, annotation = field.metadata.get("kind"), get_type_hints(cls)[name]
+        node, where = node[name], f"{where}.{name}"
+    return kind, annotation
+
+
+def _names_a_checkpoint(text: str) -> bool:
+    return "/" in text or Path(text).is_dir()
+
+
+def _choice(kind: str, key: str, text: str) -> str:
+    """The override that chooses a component or preset, in Hydra's own form."""
+    if "," in text and kind != "evaluator":
+        raise InputError(f"{key}={text} names several. Choose one, or sweep over them with `narrkit eval -m`.")
+    names = [name.strip() for name in text.strip("[]").split(",")]
+    for name in names:
+        try:
+            installed().find(kind, name)
+        except InputError as error:
+            others = " Give any other model as its hub name (owner/name) or its folder." if kind == "model" else ""
+            raise InputError(f"{error}{others}") from None
+    if kind == "evaluator":
+        return f"{key}=[{','.join(names)}]"
+    return f"{key}={text}" if key == kind else f"{kind}@{key}={text}"
+
+
+def _parse(text: str, annotation: Any) -> Any:
+    """A value in Hydra's grammar. Text that is not quoted is taken as typed, with its commas, braces and accents."""
+    if annotation in (str, str | None) and text != "null" and not re.fullmatch(r"""(['"]).*\1""", text, re.DOTALL):
+        return text
+    try:
+        parsed = OverridesParser.create().parse_override(f"value={text}")
+    except HydraException:
+        return text
+    return text if parsed.is_sweep_override() else parsed.value()
+
+
+def _hydra(command: str, overrides: list[str]) -> Config:
+    # A loader of our own, since hydra.compose fails inside a program that uses Hydra itself.
+    if not version.getbase():
+        version.setbase("1.3")
+    registry = installed()
+    for entry in registry:
+        if isinstance(entry.source, type):
+            package = f"evaluator.{entry.name}" if entry.kind == "evaluator" else None
+            ConfigStore.instance().store(entry.name, node_for(entry.name, entry.source), entry.kind, package)
+    search_path = create_config_search_path(None)
+    for folder in registry.config_dirs:
+        search_path.prepend("narrkit", f"file://{folder}")
+    try:
+        composed = ConfigLoaderImpl(search_path).load_configuration(command, overrides, RunMode.RUN, from_shell=False)
+    except (HydraException, OmegaConfBaseException) as error:
+        raise InputError(f"The settings cannot be composed: {first_line(error)}.") from error
+    config = cast(Config, OmegaConf.to_container(composed, resolve=False))
+    del config["hydra"]
+    return config

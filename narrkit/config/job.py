@@ -1,0 +1,59 @@
+"""The components of one command, from the arguments that the command line and the Python API share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import NonNegativeInt
+
+from narrkit.config.build import as_overrides, build, describe, parts, validate
+from narrkit.config.compose import MODEL_SHORTCUTS, compose
+from narrkit.config.schema import Config
+from narrkit.errors import InputError
+from narrkit.interfaces import Component, Evaluator
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a command works with, by kind."""
+
+    components: Mapping[str, Any]
+    evaluators: Mapping[str, Evaluator]
+    seed: int
+
+    @classmethod
+    def compose(cls, command: str, overrides: Sequence[str], settings: Mapping[str, object]) -> "Job":
+        """Apply overrides and keyword settings to a command's defaults. A setting may be a ready component."""
+        ready = {key: value for key, value in settings.items() if isinstance(value, Component)}
+        overrides = [*overrides, *as_overrides({key: settings[key] for key in settings if key not in ready})]
+        keys = {override.lstrip("+").partition("=")[0].partition(".")[0] for override in overrides}
+        main = "generator" if command == "generate" or "generator" in {*keys, *ready} else "reader"
+        if clash := keys & {*ready, *(MODEL_SHORTCUTS if main in ready else ())}:
+            raise InputError(f"{min(clash)} cannot change a component that is already built. Set it on the component.")
+        config = compose(
+            f"{command}-generator" if command == "eval" and main == "generator" else command, overrides, main
+        )
+        return cls.from_config(config, ready)
+
+    @classmethod
+    def from_config(cls, config: Config, ready: Mapping[str, Any]) -> "Job":
+        """Build a composed or saved config, with the `ready` components in place of the config's."""
+        nodes = {key: node for key, node in config.items() if key not in {"seed", "evaluator", *ready}}
+        components = {key: build(key, node, key) for key, node in nodes.items()} | dict(ready)
+        if evaluator := components.pop("evaluator", None):
+            evaluators = {describe(evaluator)["component"]: evaluator}
+        else:
+            chosen = config.get("evaluator") or {}
+            evaluators = {name: build("evaluator", node, f"evaluator.{name}") for name, node in chosen.items()}
+        return cls(components, evaluators, validate(NonNegativeInt, config.get("seed", 0), "seed"))
+
+    def config(self) -> Config:
+        """The config that builds this job again."""
+        config: Config = {kind: describe(component) for kind, component in self.components.items()}
+        if self.evaluators:
+            config["evaluator"] = {name: describe(evaluator) for name, evaluator in self.evaluators.items()}
+        return config | {"seed": self.seed}
+
+    def parts(self) -> list[Any]:
+        """Every component and model of the job, the nested ones too."""
+        return [part for top in (*self.components.values(), *self.evaluators.values()) for part in parts(top)]

@@ -1,0 +1,48 @@
+"""FairytaleQA (Xu et al., 2022), in the layout of its repository."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from narrkit.errors import InputError, unknown
+from narrkit.files.tables import read_table
+from narrkit.interfaces import Dataset
+from narrkit.records import Question
+
+# The first answer of each of the two writers. The other answer columns are further parts of those answers.
+_REFERENCES = ("answer1", "answer4")
+_SLICES = {"element": "attribute1", "explicitness": "ex_or_im1", "scope": "local_or_sum"}
+
+
+@dataclass
+class FairytaleQA(Dataset):
+    """Questions on children's tales, each with the sections that answer it."""
+
+    default_split = "test"
+
+    def load(self, path: Path, split: str | None) -> Iterator[Question]:
+        root = path if (path / "questions").is_dir() else path / "data-by-train-split"
+        splits = [folder.name for folder in root.glob("questions/*") if folder.is_dir()]
+        if not splits:
+            raise InputError(f"{path} has no data-by-train-split/questions. Give a clone of uci-soe/FairytaleQAData.")
+        if split not in splits:
+            raise unknown("split", str(split), splits)
+        for file in sorted((root / "questions" / split).glob("*-questions.csv")):
+            tale = file.name.removesuffix("-questions.csv")
+            rows = read_table(root / "section-stories" / split / f"{tale}-story.csv", ["section", "text"])
+            yield from _questions(file, tale, {row.get("section"): row.get("text") for row in rows})
+
+
+def _questions(file: Path, tale: str, sections: dict[str, str]) -> Iterator[Question]:
+    for number, row in enumerate(read_table(file, ["cor_section", "question", *_REFERENCES]), start=1):
+        cited = [section.strip() for section in row.require("cor_section").split(",")]
+        if missing := [section for section in cited if section not in sections]:
+            raise InputError(f"{row.where} cites section {missing[0]}, which the tale lacks. Fetch the data again.")
+        yield Question(
+            text=row.require("question"),
+            passage="\n\n".join(sections[section] for section in cited),
+            id=f"{tale}/{number}",
+            story_id=tale,
+            references=tuple(filter(None, map(row.get, _REFERENCES))),
+            slices={name: row.get(column) for name, column in _SLICES.items() if row.get(column)},
+        )

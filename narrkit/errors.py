@@ -1,0 +1,33 @@
+"""Errors that a user can act on. Each message gives the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class NarrkitError(Exception):
+    """A job could not be done."""
+
+
+class InputError(NarrkitError):
+    """The input or a setting is wrong."""
+
+
+class OccupiedError(InputError):
+    """The output folder holds something else, or another process is writing it."""
+
+
+class MissingPipelineError(InputError):
+    """A spaCy pipeline is neither installed nor to be had."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among the choices, with the nearest ones."""
+    choices = sorted(choices)
+    nearest = get_close_matches(name.lower(), choices, n=3)
+    hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+    return InputError(f"Unknown {what} '{name}'.{hint} Choices: {', '.join(choices) or 'none'}.")
+
+
+def first_line(error: BaseException) -> str:
+    """What a library's long exception says, for use inside a message of ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

@@ -1,0 +1,45 @@
+"""ROUGE, as the PARROT paper and both benchmarks use it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from narrkit.interfaces import Evaluator
+from narrkit.progress import log
+from narrkit.records import Prediction
+
+_METRICS = ("rouge1", "rouge2", "rougeL")
+_FIELDS = {"f1": "fmeasure", "precision": "precision", "recall": "recall"}
+
+
+@dataclass
+class Rouge(Evaluator):
+    """ROUGE-1, -2 and -L from 0 to 100, by the rouge-score package."""
+
+    measure: Literal["f1", "precision", "recall"] = "f1"
+    stem: bool = True
+    references: Literal["max", "mean"] = "max"
+
+    def protocol(self) -> str:
+        return f"{self.measure},{'stem' if self.stem else 'nostem'},{self.references}"
+
+    def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
+        from rouge_score import rouge_scorer, tokenizers
+
+        letters = [char for prediction in predictions for char in "".join(prediction.references) if char.isalpha()]
+        if sum(not char.isascii() for char in letters) > len(letters) / 4:
+            log.warning("ROUGE counts only the letters a to z, so it says little about these references.")
+        # Without a tokenizer the scorer logs a line, which sets up the program's root logger.
+        scorer = rouge_scorer.RougeScorer(_METRICS, tokenizer=tokenizers.DefaultTokenizer(self.stem))
+        combine = max if self.references == "max" else fmean
+        scores = []
+        for prediction in predictions:
+            each = [scorer.score(reference, prediction.text) for reference in prediction.references]
+            scores.append(
+                {
+                    metric: 100 * combine([getattr(one[metric], _FIELDS[self.measure]) for one in each])
+                    for metric in (_METRICS if each else ())
+                }
+            )
+        return scores

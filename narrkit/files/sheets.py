@@ -1,0 +1,20 @@
+"""Writes tables that a spreadsheet opens safely."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+    """The rows under every column that any has. Text that would be run as a formula gets a leading apostrophe."""
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    stream = io.StringIO()
+    for cells in (columns, *([row.get(column) for column in columns] for row in rows)):
+        csv.writer(stream).writerow(map(_inert, cells))
+    return stream.getvalue()
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

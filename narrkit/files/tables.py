@@ -1,0 +1,173 @@
+"""Reads a table from CSV, TSV, JSON, JSON Lines or xlsx. Every cell comes back as the text that was typed."""
+
+import csv
+import io
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+from narrkit.errors import InputError, first_line
+from narrkit.files.text import read_bytes, read_text
+
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"})
+
+_SEPARATORS = ",\t;|"
+_HEADER_WITHIN = 50
+
+Grid = Iterable[tuple[int, Sequence[str]]]
+
+
+@dataclass(frozen=True)
+class Row:
+    """The cells of a row by column. Only a JSON file has cells that are not text."""
+
+    where: str
+    cells: dict[str, Any]
+
+    def get(self, column: str) -> str:
+        value = self.cells.get(column)
+        return (
+            "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        )
+
+    def require(self, column: str) -> str:
+        if not (value := self.get(column)):
+            raise InputError(f"{self.where} has no {column}. Fill it in, or delete the row.")
+        return value
+
+
+def column_name(heading: str) -> str:
+    """A heading in the form that columns are looked up by: " Story ID" is `story_id`."""
+    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
+def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+    """The rows that are not empty. The header is the first row that has all of `columns`."""
+    suffix = path.suffix.lower()
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        rows = _json_rows(path, columns)
+    else:
+        rows = _grid_rows(path, (_sheet if suffix == ".xlsx" else _delimited)(path, columns), columns)
+    if (first := next(rows, None)) is None:
+        raise InputError(f"{path} has no rows of data. Add at least one.")
+    yield first
+    yield from rows
+
+
+def read_list(path: Path, column: str) -> list[str]:
+    """One column of a table, or the lines of a text file."""
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        return [row.require(column) for row in read_table(path, [column])]
+    return [line.strip() for line in re.split(r"[\r\n]+", read_text(path)) if line.strip()]
+
+
+def _grid_rows(path: Path, grid: Grid, columns: Sequence[str]) -> Iterator[Row]:
+    lines = iter(grid)
+    header = next([column_name(cell) for cell in cells] for _, cells in lines if _is_header(cells, columns))
+    _check_unique(header, str(path))
+    for number, cells in lines:
+        where = f"{path}, row {number}"
+        pairs = list(zip_longest(header, cells, fillvalue=""))
+        # The first column may have no heading: it is then a data frame's index.
+        if stray := next((cell for name, cell in pairs[1:] if cell.strip() and not name), None):
+            raise InputError(
+                f"{where} has '{stray[:40]}' under no heading. Add one, or quote the cell that holds a separator."
+            )
+        if any(cell.strip() for cell in cells) and [column_name(cell[:200]) for cell in cells] != header:
+            yield Row(where, {name: _unix(cell) for name, cell in pairs if name})
+
+
+def _delimited(path: Path, columns: Sequence[str]) -> Grid:
+    text = read_text(path)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a cell may hold a whole story
+
+    def rows(separator: str, strict: bool) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+
+    tops = {separator: list(islice(rows(separator, strict=False), _HEADER_WITHIN)) for separator in _SEPARATORS}
+    separator = next((key for key, top in tops.items() if any(_is_header(cells, columns) for cells in top)), None)
+    if separator is None:
+        raise _no_header(str(path), [cells for top in tops.values() for cells in top], columns)
+    number = 0
+    try:
+        for number, cells in enumerate(rows(separator, strict=True), start=1):
+            yield number, cells
+    except csv.Error as error:
+        raise InputError(
+            f'{path}, row {number + 1} has a stray quotation mark ({error}). Quote the whole cell, and write "" inside it.'
+        ) from error
+
+
+def _sheet(path: Path, columns: Sequence[str]) -> Grid:
+    from openpyxl import load_workbook
+
+    data = io.BytesIO(read_bytes(path))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            workbook = load_workbook(data, data_only=True)
+    except Exception as error:
+        raise InputError(f"{path} is not a readable workbook ({first_line(error)}). Save it again as .xlsx.") from error
+    sheets = {
+        sheet.title: [["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
+        for sheet in workbook.worksheets
+    }
+    fitting = [
+        title for title, rows in sheets.items() if any(_is_header(row, columns) for row in rows[:_HEADER_WITHIN])
+    ]
+    if not fitting:
+        raise _no_header(str(path), [row for rows in sheets.values() for row in rows[:_HEADER_WITHIN]], columns)
+    if len(fitting) > 1:
+        raise InputError(f"{path} has such a table on several sheets ({', '.join(fitting)}). Keep one in a file.")
+    return enumerate(sheets[fitting[0]], start=1)
+
+
+def _json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+    text = read_text(path)
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str)  # numbers stay as they were typed
+    position = number = 0
+    while start := re.compile(r"\S").search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, line {error.lineno} is not valid JSON ({error.msg}). Correct it.") from error
+        for record in value if isinstance(value, list) else [value]:
+            number += 1
+            where = f"{path}, record {number}"
+            if not isinstance(record, dict):
+                raise InputError(f'{where} is not an object. Write each as {{"{columns[0]}": ...}}.')
+            if not _is_header(list(record), columns):
+                raise _no_header(where, [list(record)], columns)
+            _check_unique([column_name(key) for key in record], where)
+            yield Row(where, {column_name(key): _unix(cell) for key, cell in record.items()})
+
+
+def _unix(cell: Any) -> Any:
+    return re.sub(r"\r\n?", "\n", cell) if isinstance(cell, str) else cell
+
+
+def _is_header(cells: Sequence[str], columns: Sequence[str]) -> bool:
+    return set(columns) <= {column_name(cell[:200]) for cell in cells}
+
+
+def _check_unique(header: Sequence[str], where: str) -> None:
+    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise InputError(f"{where} has more than one column '{repeated[0]}'. Rename or delete the others.")
+
+
+def _no_header(where: str, rows: Sequence[Sequence[str]], columns: Sequence[str]) -> InputError:
+    candidates = [[column_name(cell[:200]) for cell in cells if cell.strip()] for cells in rows]
+    short = [names for names in candidates if names and all(len(name) < 40 for name in names)] or [[]]
+    found = max(short, key=lambda names: (len(set(columns) & set(names)), len(names) > 1))
+    missing = [column for column in columns if column not in found]
+    near = get_close_matches(missing[0], [name for name in found if name not in columns], n=1)
+    fix = f"Rename '{near[0]}' to '{missing[0]}'." if near else f"Give it the headings {', '.join(columns)}."
+    return InputError(
+        f"{where} has no column {' or '.join(map(repr, missing))} (found: {', '.join(found) or 'none'}). {fix}"
+    )

@@ -1,0 +1,29 @@
+"""Reads a text file."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from narrkit.errors import InputError
+
+# What editors and spreadsheets save English in. Left open, the guess for a short file is often wrong.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a file.")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def read_text(path: Path) -> str:
+    """The decoded file, with its line ends as they are, so that offsets count its own characters."""
+    match = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
+        raise InputError(f"{path} is not plain text. Save it as a text file in UTF-8.")
+    if not text.strip():
+        raise InputError(f"{path} is empty. Check that it was saved, and that it is the right file.")
+    return text

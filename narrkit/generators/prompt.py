@@ -1,0 +1,55 @@
+"""The plain way to write toward an ending: ask a model for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import NonNegativeFloat, PositiveInt
+
+from narrkit.interfaces import Generator, OnStep
+from narrkit.models.model import Model
+from narrkit.progress import log
+from narrkit.records import Candidate, Chat, Decoding, Ending, Step, Story
+from narrkit.template import check_template, fill
+from narrkit.text import is_whole_sentence, sentences, words
+
+_QUESTION = "What led to this ending?"
+_TOKENS_A_SENTENCE = 45
+
+
+@dataclass
+class PromptGenerator(Generator):
+    """Asks a language model directly for the events that led to the ending."""
+
+    model: Model = Model.default("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    steps: PositiveInt = 3
+    """Sentences to ask for."""
+    template: str = (
+        "A story ends like this:\n{ending}\n\nWrite the {steps} short sentences that come before this ending, as one "
+        "paragraph in the past tense. Tell the earlier events that caused it, in order, and stop just before it."
+    )
+    temperature: NonNegativeFloat = 0.7
+
+    def check(self) -> None:
+        check_template(self.template, ["ending"], ["steps"])
+        self.model.require(self._decoding(seed=0).needs)
+
+    def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
+        return [self._write(ending, on_step) for ending in endings]
+
+    def _decoding(self, seed: int) -> Decoding:
+        return Decoding(self.steps * _TOKENS_A_SENTENCE, temperature=self.temperature, top_p=0.9, seed=seed)
+
+    def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
+        request = Chat(fill(self.template, ending=ending.text, steps=self.steps))
+        ((reply,),) = self.model.generate([request], self._decoding(ending.seed))
+        written = [" ".join(span.text.split()) for span in sentences(reply.text)]
+        events = [text for text in written if is_whole_sentence(text) and words(text) != words(ending.text)][
+            : self.steps
+        ]
+        if len(events) < self.steps:
+            log.warning("The model wrote %d of %d sentences. Try another seed or model.", len(events), self.steps)
+        steps = [Step(text, _QUESTION, (Candidate(text, _QUESTION, reply.logprob),)) for text in reversed(events)]
+        for step in steps:
+            if on_step:
+                on_step(ending, step)
+        return Story.backward(ending.text, steps)

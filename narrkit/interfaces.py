@@ -1,0 +1,107 @@
+"""The kinds of component.
+
+A component is a dataclass: its fields are its settings, its docstring is its help, and it has one required method.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from narrkit.records import Answer, Completion, Decoding, Ending, Likelihood, Prediction, Prompt, Question, Step, Story
+
+if TYPE_CHECKING:
+    from narrkit.models.model import Model
+
+OnStep = Callable[[Ending, Step], None]
+
+
+class Component(ABC):
+    """The base of every kind. A plugin declares a kind of its own by subclassing this and setting `KIND`."""
+
+    KIND: ClassVar[str]
+
+    def check(self) -> None:  # noqa: B027 - optional
+        """Raise InputError if a setting is wrong or something needed is missing. Runs before any model loads."""
+
+
+class Reader(Component):
+    """Answers questions about stories."""
+
+    KIND = "reader"
+
+    @abstractmethod
+    def answer(self, questions: Sequence[Question]) -> list[Answer]:
+        """One answer for each question, in order."""
+
+    def fits(self, question: Question) -> bool:
+        """Whether the passage can be read at once. `narrkit.read` splits one that cannot."""
+        return True
+
+
+class Generator(Component):
+    """Writes stories that lead to given endings."""
+
+    KIND = "generator"
+
+    @abstractmethod
+    def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
+        """One story for each ending, in order. `on_step` is called with each step as it is made."""
+
+
+class Evaluator(Component):
+    """Scores answers or stories, one by one."""
+
+    KIND = "evaluator"
+
+    @abstractmethod
+    def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
+        """The scores of each prediction by metric name, in order; empty for one that cannot be scored."""
+
+    def protocol(self) -> str:
+        """Whatever the scores depend on, for a run's signature."""
+        return ",".join(f"{name}={value}" for name, value in vars(self).items() if isinstance(value, str | int | float))
+
+
+class Dataset(Component):
+    """Reads questions, endings or narratives from files."""
+
+    KIND = "dataset"
+    default_split: ClassVar[str | None] = None
+
+    @abstractmethod
+    def load(self, path: Path, split: str | None) -> Iterable[Any]:
+        """The records of one split, each with an `id` that is unique and stable."""
+
+
+class Backend(Component):
+    """Generates and scores text with a language model."""
+
+    KIND = "backend"
+    abilities: ClassVar[frozenset[str]] = frozenset()
+    """Which of "beams", "sampling" and "scoring" it offers."""
+
+    @abstractmethod
+    def generate(self, model: "Model", prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
+        """`decoding.count` completions of each prompt, in order."""
+
+    def score(self, model: "Model", pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        """The likelihood of each text after its prompt. Required of a backend that offers "scoring"."""
+        raise NotImplementedError
+
+    def fits(self, model: "Model", prompt: Prompt, reply_tokens: int) -> bool:
+        """Whether the model can take the prompt and still reply."""
+        return True
+
+    def obstacle(self, model: "Model", needs: frozenset[str]) -> str | None:
+        """Why this backend cannot do that with this model, or None if it can."""
+        missing = needs - self.abilities
+        return f"it does not offer {' or '.join(sorted(missing))}" if missing else None
+
+    def select(self, model: "Model", needs: frozenset[str]) -> "Backend":
+        """The backend that does the work: this one, unless it only chooses among others."""
+        return self
+
+    def provenance(self, model: "Model") -> dict[str, str]:
+        """What identifies the model's weights, such as a `revision`."""
+        return {}

@@ -1,0 +1,79 @@
+"""The `model` setting of a component, and the calls that a component makes on it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import PositiveInt
+
+from narrkit.config.build import name_of, slot
+from narrkit.config.schema import inline
+from narrkit.errors import InputError
+from narrkit.interfaces import Backend
+from narrkit.models import memory
+from narrkit.models.checkpoint import Checkpoint, find_checkpoint
+from narrkit.records import Completion, Decoding, Likelihood, Prompt
+
+if TYPE_CHECKING:
+    from narrkit.models.tokens import Tokenizer
+
+
+@dataclass(frozen=True)
+class Model:
+    """A hub name or a folder, and how to run it. Nothing loads until it is used."""
+
+    id: str
+    revision: str | None = None
+    backend: Backend = slot(Backend, "auto")
+    precision: Literal["float32", "bfloat16", "float16", "int8"] = "float32"
+    adapter: str | None = None
+    max_input: PositiveInt | None = None
+    """The most tokens that it reads at once, if not the checkpoint's own limit."""
+
+    @classmethod
+    def default(cls, id: str, **settings: Any) -> "Model":
+        """A component's `model` field, with its default."""
+        return inline(cls, "model", id=id, **settings)
+
+    def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
+        """`decoding.count` completions of each prompt."""
+        return self.require(decoding.needs).generate(self, prompts, decoding) if prompts else []
+
+    def score(self, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        """The likelihood of each text after its prompt, which may be empty."""
+        return self.require({"scoring"}).score(self, pairs) if pairs else []
+
+    def fits(self, prompt: Prompt, reply_tokens: int = 0) -> bool:
+        """Whether the model can take the prompt and still reply at that length."""
+        return self.backend.fits(self, prompt, reply_tokens)
+
+    def require(self, needs: Iterable[str] = ()) -> Backend:
+        """The backend that will do what is needed, or an InputError that says why there is none."""
+        needs = frozenset(needs)
+        backend = self.backend.select(self, needs)
+        if obstacle := backend.obstacle(self, needs):
+            raise InputError(f"backend={name_of(self.backend)} cannot run {self.id} as this job needs: {obstacle}.")
+        return backend
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return find_checkpoint(self.id, self.revision, None if self.adapter == "none" else self.adapter)
+
+    @property
+    def tokenizer(self) -> "Tokenizer":
+        from narrkit.models.tokens import Tokenizer
+
+        checkpoint = self.checkpoint
+        return memory.once(self.id, (checkpoint, self.max_input), lambda: Tokenizer(checkpoint, self.max_input))
+
+    def network(self, auto_class: Any, device: str | None = None) -> Any:
+        """The transformers model itself, for a head that no backend runs, such as a span or NLI model's."""
+        from narrkit.models.weights import load_weights
+
+        checkpoint, device = self.checkpoint, device or getattr(self.backend, "device", None)
+        return memory.once(
+            self.id,
+            (checkpoint, auto_class, self.precision, device),
+            lambda: load_weights(checkpoint, auto_class, self.precision, device),
+            label=f"Loading {self.id}",
+        )

@@ -1,0 +1,148 @@
+"""The values that pass between components."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+BLANK = "\ufdd0"
+"""Stands for a masked span in a prompt, and opens each filled span in the reply.
+
+It is a Unicode noncharacter, so no story contains it. A backend turns it into the model's own mask tokens.
+"""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question on a passage. Questions that share a `story_id` are resampled together."""
+
+    text: str
+    passage: str
+    id: str = ""
+    story_id: str = ""
+    references: tuple[str, ...] = ()
+    slices: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of a text, with offsets in characters."""
+
+    start: int
+    end: int
+    text: str
+
+    @classmethod
+    def of(cls, text: str, start: int, end: int) -> Self:
+        return cls(start, end, text[start:end])
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reader's answer. `score` is its confidence from 0 to 1, and `evidence` points into the passage."""
+
+    text: str
+    score: float | None = None
+    evidence: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The ending to write a story for. All the story's random choices come from `seed`."""
+
+    text: str
+    seed: int = 0
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An event that a generator considered. A higher score is better."""
+
+    text: str
+    question: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """An event that was added to a story, and the question that it answers."""
+
+    text: str
+    question: str
+    candidates: tuple[Candidate, ...] = ()
+
+
+@dataclass(frozen=True)
+class Story:
+    """A generated story. `steps` are in the order they were made, and `text` ends with `ending`."""
+
+    ending: str
+    text: str
+    steps: tuple[Step, ...] = ()
+
+    @classmethod
+    def backward(cls, ending: str, steps: Sequence[Step]) -> Self:
+        """The story in which each step comes before the one made earlier."""
+        return cls(ending, " ".join([*(step.text for step in reversed(steps)), ending]), tuple(steps))
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What an evaluator scores: an answer with its question and references, or a story."""
+
+    text: str
+    references: tuple[str, ...] = ()
+    question: Question | None = None
+    story: Story | None = None
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A request in the model's chat format, or as plain text for a model that has none."""
+
+    request: str
+    instruction: str = ""
+    examples: tuple[tuple[str, str], ...] = ()
+
+
+Prompt = str | Chat
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How a model writes: greedily, unless there are `beams` or a `temperature`."""
+
+    max_tokens: int = 64
+    count: int = 1
+    beams: int = 1
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int = 0
+    one_line: bool = False
+
+    @property
+    def needs(self) -> frozenset[str]:
+        """What a backend must be able to do."""
+        wanted = {"beams": self.beams > 1, "sampling": self.temperature > 0}
+        return frozenset(ability for ability, is_wanted in wanted.items() if is_wanted)
+
+
+@dataclass(frozen=True)
+class Completion:
+    """What a model wrote, with its mean log-probability a token. It is not `finished` if a token limit ended it."""
+
+    text: str
+    logprob: float
+    finished: bool = True
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """The log-probability of a text, summed over its tokens."""
+
+    total: float
+    tokens: int
+
+    @property
+    def mean(self) -> float:
+        return self.total / max(self.tokens, 1)

@@ -1,0 +1,1 @@
+"""Runs: making them, storing them, and comparing them."""

@@ -1,0 +1,85 @@
+"""Evaluates a reader or a generator on a dataset."""
+
+import tempfile
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from narrkit.config.build import name_of
+from narrkit.config.job import Job
+from narrkit.errors import InputError
+from narrkit.models.ready import ready
+from narrkit.runs.execute import execute
+from narrkit.runs.folder import Run, read_config
+from narrkit.runs.tasks import Answering, Task, Writing
+from narrkit.text import digest
+
+
+def evaluate(
+    data: str | Path,
+    *overrides: str,
+    split: str | None = None,
+    limit: int | None = None,
+    sample: int | None = None,
+    out: str | Path | None = None,
+    **settings: object,
+) -> Run:
+    """Run a reader or generator over a dataset, score it, and keep the run in `out` (by default, under `runs/`).
+
+    `sample` takes a fixed random sample of that many items, and `limit` the first ones.
+    """
+    return evaluate_job(Job.compose("eval", overrides, settings), data, split, limit, sample, out)
+
+
+def rerun(config: str | Path, *, data: str | Path | None = None, out: str | Path | None = None) -> Run:
+    """Run again what a run's config.yaml describes. `data` says where its data is now, if it has moved."""
+    saved = read_config(Path(config))
+    source = saved.pop("data", None)
+    if not isinstance(source, dict) or "path" not in source or "dataset" not in saved:
+        raise InputError(f"{config} names no data. Give the config.yaml of a run that `narrkit eval` made.")
+    choice = [source.get(key) for key in ("split", "limit", "sample")]
+    return evaluate_job(Job.from_config(saved, {}), data or source["path"], choice[0], choice[1], choice[2], out)
+
+
+def evaluate_job(
+    job: Job, data: str | Path, split: str | None, limit: int | None, sample: int | None, out: str | Path | None
+) -> Run:
+    task: Task = Writing(job) if "generator" in job.components else Answering(job)
+    split = split or job.components["dataset"].default_split
+    items = _choose(_load(job, task, Path(data), split), limit, sample)
+    ready(job)
+    source = {"path": str(data), "split": split, "limit": limit, "sample": sample}
+    return execute(job, task, items, source, Path(out) if out else new_folder(name_of(job.components[task.kind])))
+
+
+def new_folder(label: str) -> Path:
+    """A folder under `runs/` that no other process has, even one started in the same second."""
+    Path("runs").mkdir(exist_ok=True)
+    return Path("runs", Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-{label}-", dir="runs")).name)
+
+
+def _load(job: Job, task: Task, path: Path, split: str | None) -> list[Any]:
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check --data.")
+    dataset = job.components["dataset"]
+    items = list(dataset.load(path, split))
+    if not items:
+        raise InputError(f"{path} has nothing for dataset={name_of(dataset)} with these settings. Check the split.")
+    if not isinstance(items[0], task.item_type):
+        wanted = task.item_type.__name__.lower()
+        raise InputError(f"dataset={name_of(dataset)} has no {wanted}s, which a {task.kind} needs. Choose another.")
+    if repeated := [key for key, count in Counter(item.id for item in items).items() if count > 1]:
+        raise InputError(f"{path} has the id '{repeated[0]}' more than once. Give each item its own.")
+    return items
+
+
+def _choose(items: list[Any], limit: int | None, sample: int | None) -> list[Any]:
+    for flag, count in (("--limit", limit), ("--sample", sample)):
+        if count is not None and count < 1:
+            raise InputError(f"{flag} is {count}. It must be at least 1.")
+    if sample:
+        # By a hash of the id, so that the sample is the same under every seed and library version.
+        drawn = set(sorted((item.id for item in items), key=digest)[:sample])
+        items = [item for item in items if item.id in drawn]
+    return items[:limit]

@@ -1,0 +1,79 @@
+"""The two things that a run can do with its items: answer them, or write toward them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import ClassVar
+
+from narrkit.config.job import Job
+from narrkit.errors import NarrkitError
+from narrkit.interfaces import OnStep
+from narrkit.reading import read
+from narrkit.records import Ending, Prediction, Question, Story
+from narrkit.runs.folder import Line
+from narrkit.text import digest
+
+
+@dataclass(frozen=True)
+class Answering:
+    job: Job
+
+    kind: ClassVar[str] = "reader"
+    item_type: ClassVar[type] = Question
+    chunk: ClassVar[int] = 64
+
+    def passages(self, questions: Sequence[Question]) -> dict[str, str]:
+        return {digest(question.passage): question.passage for question in questions}
+
+    def predict(self, questions: Sequence[Question]) -> list[tuple[Line, Prediction]]:
+        answers = read(self.job.components["reader"], questions)
+        return [
+            (
+                {
+                    "id": question.id,
+                    "story_id": question.story_id or digest(question.passage),
+                    "passage_id": digest(question.passage),
+                    "question": question.text,
+                    "prediction": answer.text,
+                    "evidence": [[span.start, span.end] for span in answer.evidence],
+                    "references": list(question.references),
+                    "slices": dict(question.slices),
+                },
+                Prediction(answer.text, question.references, question=question),
+            )
+            for question, answer in zip(questions, answers, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Writing:
+    job: Job
+    on_step: OnStep | None = None
+
+    kind: ClassVar[str] = "generator"
+    item_type: ClassVar[type] = Ending
+    chunk: ClassVar[int] = 1  # a story takes long enough to be worth saving at once
+
+    def passages(self, endings: Sequence[Ending]) -> dict[str, str]:
+        return {}
+
+    def write(self, endings: Sequence[Ending]) -> list[Story]:
+        generator = self.job.components["generator"]
+        seeded = [replace(ending, seed=self.job.seed + ending.seed) for ending in endings]
+        stories = generator.generate(seeded, on_step=self.on_step) if self.on_step else generator.generate(seeded)
+        if len(stories) != len(endings) or not all(
+            s.text.endswith(e.text) for s, e in zip(stories, endings, strict=True)
+        ):
+            raise NarrkitError(f"{type(generator).__name__} must return one story for each ending, ending with it.")
+        return stories
+
+    def predict(self, endings: Sequence[Ending]) -> list[tuple[Line, Prediction]]:
+        return [
+            (
+                {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}},
+                Prediction(story.text, story=story),
+            )
+            for ending, story in zip(endings, self.write(endings), strict=True)
+        ]
+
+
+Task = Answering | Writing
