@@ -29,7 +29,7 @@ from narrkit.runs.evaluate import evaluate, rerun
 from narrkit.runs.folder import Run
 from narrkit.runs.sweep import sweep
 from narrkit.template import check_template, fill
-from narrkit.text import is_whole_sentence, sentences, words
+from narrkit.text import content_words, is_whole_sentence, sentences, words
 from narrkit.writing import generate
 
 __all__ = [
@@ -61,6 +61,7 @@ __all__ = [
     "ask",
     "check_template",
     "compare",
+    "content_words",
     "evaluate",
     "fill",
     "generate",

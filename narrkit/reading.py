@@ -10,12 +10,10 @@ from itertools import islice
 from narrkit.errors import InputError, NarrkitError
 from narrkit.interfaces import Reader
 from narrkit.records import Answer, Question, Span
-from narrkit.text import sentences, words
+from narrkit.text import content_words, sentences
 
 _OVERLAP = 0.15
 """The share of a window's sentences that the next one reads again."""
-
-_STEM_LETTERS = 5
 
 
 def read(reader: Reader, questions: Sequence[Question]) -> list[Answer]:
@@ -100,13 +98,8 @@ def _cite(question: str, answer: Answer, passage: str) -> list[Span]:
 
 def _bearing(query: str, texts: Sequence[str]) -> list[float]:
     """The share of the query's words in each text, with the words that few texts have counting most."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    def stems(text: str) -> set[str]:
-        return {word[:_STEM_LETTERS] for word in words(text) if word not in ENGLISH_STOP_WORDS}
-
-    wanted = stems(query)
-    found = [wanted & stems(text) for text in texts]
+    wanted = content_words(query)
+    found = [wanted & content_words(text) for text in texts]
     counts = Counter(stem for matched in found for stem in matched)
     weights = {stem: math.log(1 + len(texts) / max(counts[stem], 1)) for stem in wanted}
     # The half keeps a text with none of the words in the running.

@@ -103,6 +103,8 @@ class Chat:
     request: str
     instruction: str = ""
     examples: tuple[tuple[str, str], ...] = ()
+    opening: str = ""
+    """The first words of the reply, for the model to go on from."""
 
 
 Prompt = str | Chat

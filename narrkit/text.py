@@ -10,6 +10,7 @@ from narrkit.records import Span
 _BOUNDARY = re.compile(r"""(?<![.!?…])[.!?…]+["'”’)\]]*(?=\s+["'“‘(\[]*(\w))|\n[^\S\n]*\n""")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Capt|Col|Gen|Lt|Sgt|Rev|Jr|Sr|vs|[A-HJ-Z])\.$")
 _WORD = re.compile(r"\w+")
+_STEM_LETTERS = 5
 
 
 def sentences(text: str) -> list[Span]:
@@ -34,6 +35,13 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
 def words(text: str) -> list[str]:
     """The text's words in lower case."""
     return _WORD.findall(text.casefold())
+
+
+def content_words(text: str) -> set[str]:
+    """The words that carry meaning, cut short so that "returned" matches "returns"."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return {word[:_STEM_LETTERS] for word in words(text) if word not in ENGLISH_STOP_WORDS}
 
 
 def digest(text: str) -> str:

@@ -1,6 +1,7 @@
 """The backend that runs transformers itself."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
 from pydantic import PositiveInt
@@ -18,7 +19,7 @@ class TorchBackend(LocalBackend):
     abilities = frozenset({"beams", "sampling", "scoring", "heads"})
 
     device: str | None = None
-    batch_tokens: PositiveInt = 4096
+    batch_tokens: PositiveInt = 8192
 
     def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
         if model.precision == "int8":
@@ -35,6 +36,7 @@ class TorchBackend(LocalBackend):
         from transformers import GenerationConfig
 
         network, is_seq2seq = self._network(model), model.checkpoint.is_seq2seq
+        rows = max(decoding.beams, decoding.count)
         sampling = {"do_sample": True, "temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
         # This replaces the checkpoint's own settings, which would otherwise fill in what is left unset.
         network.generation_config = GenerationConfig(
@@ -50,14 +52,14 @@ class TorchBackend(LocalBackend):
         )
 
         def write(batch: list[list[int]]) -> list[list[Reply]]:
-            output = network.generate(**_padded(batch, "right" if is_seq2seq else "left", network.device))
+            inputs = _padded(batch, "right", network.device) if is_seq2seq else _sharing_prefix(network, batch, rows)
+            output = network.generate(**inputs)
             beams = getattr(output, "beam_indices", None)
             logprobs = network.compute_transition_scores(output.sequences, output.logits, beams, normalize_logits=True)
             written = output.sequences[:, 1 if is_seq2seq else max(map(len, batch)) :].tolist()
             replies = [_up_to_end(ids, row, ends) for ids, row in zip(written, logprobs.tolist(), strict=True)]
             return [replies[start : start + decoding.count] for start in range(0, len(replies), decoding.count)]
 
-        rows = max(decoding.beams, decoding.count)
         with torch.inference_mode(), torch.random.fork_rng():
             torch.manual_seed(decoding.seed)
             return in_batches(write, prompts, lambda ids: (len(ids) + decoding.max_tokens) * rows, self.batch_tokens)
@@ -100,6 +102,23 @@ def _padded(rows: list[list[int]], side: Literal["left", "right"], device: Any) 
         "input_ids": pad_sequence(ids, batch_first=True, padding_side=side),
         "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], batch_first=True, padding_side=side),
     }
+
+
+def _sharing_prefix(network: Any, prompts: list[list[int]], rows: int) -> dict[str, Any]:
+    """A decoder-only model's inputs, with the tokens that open every prompt computed once, ahead of the padding."""
+    import torch
+
+    columns = zip(*(ids[:-1] for ids in prompts), strict=False)
+    shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
+    # Sliding windows count places in the cache, so padding in the middle would shift them.
+    if not shared or len(prompts) * rows == 1 or getattr(network.config, "sliding_window", None):
+        return _padded(prompts, "left", network.device)
+    prefix = _padded([prompts[0][:shared]], "left", network.device)
+    cache = network.base_model(**prefix, use_cache=True).cache
+    cache.batch_repeat_interleave(len(prompts) * rows)
+    suffixes = _padded([ids[shared:] for ids in prompts], "left", network.device)
+    inputs = {key: torch.cat([prefix[key].expand(len(prompts), -1), suffixes[key]], dim=1) for key in prefix}
+    return inputs | {"cache": cache}
 
 
 def _up_to_end(ids: list[int], logprobs: list[float], ends: list[int]) -> Reply:

@@ -11,8 +11,9 @@ def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
     """The rows under every column that any has. Text that would be run as a formula gets a leading apostrophe."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     stream = io.StringIO()
-    for cells in (columns, *([row.get(column) for column in columns] for row in rows)):
-        csv.writer(stream).writerow(map(_inert, cells))
+    writer = csv.writer(stream)
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
     return stream.getvalue()
 
 

@@ -101,7 +101,7 @@ def _delimited(path: Path, columns: Sequence[str]) -> Grid:
             yield number, cells
     except csv.Error as error:
         raise InputError(
-            f'{path}, row {number + 1} has a stray quotation mark ({error}). Quote the whole cell, and write "" inside it.'
+            f'{path}, row {number + 1} has a stray quotation mark ({error}). Quote the cell, and write "" inside.'
         ) from error
 
 

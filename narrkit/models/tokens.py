@@ -92,9 +92,10 @@ class Tokenizer:
         for request, reply in chat.examples:
             turns += [("user", request), ("assistant", reply)]
         messages = [{"role": role, "content": self.plain(text)} for role, text in [*turns, ("user", chat.request)]]
-        return self.hf.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        text = self.hf.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        return text + self.plain(chat.opening)
 
 
 def _as_text(chat: Chat) -> str:
-    blocks = [chat.instruction, *(f"{request} {reply}" for request, reply in chat.examples), chat.request]
-    return "\n\n".join(filter(None, blocks))
+    turns = [" ".join(filter(None, turn)) for turn in (*chat.examples, (chat.request, chat.opening))]
+    return "\n\n".join(filter(None, [chat.instruction, *turns]))

@@ -1,0 +1,37 @@
+"""Answer questions on a bundled story with PARROT, and write a new story with EDGAR."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import narrkit
+from narrkit.cli.ask import print_answers
+from narrkit.cli.generate import show_step
+from narrkit.errors import MissingPipelineError
+
+_STORY = Path(__file__).with_name("demo_story.txt")
+_QUESTIONS = [
+    "Who lay in bed with a fever?",
+    "Why was Ilse frightened?",
+    "What did the fishermen give Ilse in the spring?",
+]
+_ENDING = "Tomas apologised to his sister and handed back the violin."
+
+
+def arguments(parser: ArgumentParser) -> None:
+    """The demo takes none."""
+
+
+def run(args: Namespace) -> None:
+    from narrkit.progress import log
+
+    print(f"A story\n\n{_STORY.read_text(encoding='utf-8')}", flush=True)
+    try:
+        reader, answers = "PARROT", narrkit.ask(_STORY, _QUESTIONS, reader="parrot")
+    except MissingPipelineError as error:
+        log.warning("%s PARROT needs it, so the demo uses the default reader.", error)
+        reader, answers = "The default reader", narrkit.ask(_STORY, _QUESTIONS)
+    print(f"{reader} answers questions on it\n")
+    print_answers(_QUESTIONS, answers)
+    print(f"\nEDGAR writes backward from an ending: {_ENDING}\n", flush=True)
+    story = narrkit.generate(_ENDING, generator="edgar-fast", on_step=show_step)
+    print(f"\n{story.text}")

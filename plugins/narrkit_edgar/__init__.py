@@ -1,0 +1,27 @@
+"""EDGAR (Castricato et al., 2021): story generation by question answering."""
+
+from pathlib import Path
+
+from narrkit import Component, hookimpl
+from narrkit_edgar.answering import Answerer, InstructedAnswerer
+from narrkit_edgar.generator import Edgar
+from narrkit_edgar.inference import Inference, Inferrer, PromptedInferrer
+from narrkit_edgar.questions import WhyQuestion
+from narrkit_edgar.ranking import PerplexityRanker, Ranker
+
+__all__ = ["Answerer", "Inference", "Inferrer", "Ranker", "WhyQuestion"]
+
+
+@hookimpl
+def narrkit_components() -> dict[str, type[Component]]:
+    return {
+        "edgar": Edgar,
+        "prompted": PromptedInferrer,
+        "instructed": InstructedAnswerer,
+        "perplexity": PerplexityRanker,
+    }
+
+
+@hookimpl
+def narrkit_config_dir() -> Path:
+    return Path(__file__).parent / "conf"

@@ -1,0 +1,36 @@
+"""Installs spaCy's small English pipeline: by spaCy's own download, or else from conda-forge."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from narrkit.errors import MissingPipelineError
+from narrkit.language import DEFAULT_PIPELINE, require_pipeline
+
+
+def from_conda_forge() -> bool:
+    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+    if conda is None:
+        return False
+    with tempfile.TemporaryDirectory() as scratch:
+        prefix = Path(scratch, "env")
+        options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
+        subprocess.run([conda, "create", *options, "--prefix", prefix, f"spacy-model-{DEFAULT_PIPELINE}=3.8"])
+        # The package is plain data, so it works in any environment that it is copied to.
+        package = next((file.parent for file in prefix.rglob(f"{DEFAULT_PIPELINE}/__init__.py")), None)
+        if package is None:
+            return False
+        for folder in package.parent.glob(f"{DEFAULT_PIPELINE}*"):
+            shutil.copytree(folder, Path(sysconfig.get_path("purelib"), folder.name), dirs_exist_ok=True)
+    return True
+
+
+if __name__ == "__main__":
+    try:
+        require_pipeline(DEFAULT_PIPELINE)
+    except MissingPipelineError as error:
+        if not from_conda_forge():
+            print(f"warning: {error}", file=sys.stderr)
