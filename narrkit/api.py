@@ -3,7 +3,7 @@
 from narrkit.asking import ask
 from narrkit.config.build import load, slot
 from narrkit.errors import InputError, NarrkitError
-from narrkit.interfaces import Backend, Component, Dataset, Evaluator, Generator, OnStep, Reader
+from narrkit.interfaces import Backend, Component, Dataset, Evaluator, Generator, Objective, OnStep, Reader
 from narrkit.language import load_pipeline, require_pipeline
 from narrkit.models.model import Model
 from narrkit.reading import read
@@ -15,7 +15,10 @@ from narrkit.records import (
     Completion,
     Decoding,
     Ending,
+    Example,
+    Harvest,
     Likelihood,
+    Narrative,
     Prediction,
     Prompt,
     Question,
@@ -30,6 +33,8 @@ from narrkit.runs.folder import Run
 from narrkit.runs.sweep import sweep
 from narrkit.template import check_template, fill
 from narrkit.text import content_words, is_whole_sentence, sentences, words
+from narrkit.training.prepare import prepare
+from narrkit.training.train import train
 from narrkit.writing import generate
 
 __all__ = [
@@ -44,11 +49,15 @@ __all__ = [
     "Decoding",
     "Ending",
     "Evaluator",
+    "Example",
     "Generator",
+    "Harvest",
     "InputError",
     "Likelihood",
     "Model",
+    "Narrative",
     "NarrkitError",
+    "Objective",
     "OnStep",
     "Prediction",
     "Prompt",
@@ -69,11 +78,13 @@ __all__ = [
     "is_whole_sentence",
     "load",
     "load_pipeline",
+    "prepare",
     "read",
     "require_pipeline",
     "rerun",
     "sentences",
     "slot",
     "sweep",
+    "train",
     "words",
 ]

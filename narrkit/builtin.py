@@ -7,7 +7,9 @@ from narrkit.backends.ctranslate2 import CTranslate2Backend
 from narrkit.backends.torch import TorchBackend
 from narrkit.datasets.fairytaleqa import FairytaleQA
 from narrkit.datasets.narrativeqa import NarrativeQA
+from narrkit.datasets.pairs import NarraSum, Pairs, Squality
 from narrkit.datasets.table import Endings, Table
+from narrkit.datasets.texts import Texts
 from narrkit.evaluators.exact_match import ExactMatch
 from narrkit.evaluators.rouge import Rouge
 from narrkit.generators.prompt import PromptGenerator
@@ -16,6 +18,8 @@ from narrkit.readers.extractive import ExtractiveReader
 from narrkit.readers.prompt import PromptReader
 from narrkit.readers.tfidf import TfidfReader
 from narrkit.registry import hookimpl
+from narrkit.training.supervised import Supervised
+from narrkit.training.trainer import Trainer
 
 
 @hookimpl
@@ -28,6 +32,12 @@ def narrkit_components() -> dict[str, type[Component]]:
         "fairytaleqa": FairytaleQA,
         "narrativeqa": NarrativeQA,
         "table": Table,
+        "narrasum": NarraSum,
+        "pairs": Pairs,
+        "squality": Squality,
+        "texts": Texts,
+        "supervised": Supervised,
+        "trainer/default": Trainer,
         "exact-match": ExactMatch,
         "rouge": Rouge,
         "generator/prompt": PromptGenerator,

@@ -4,11 +4,24 @@ A component is a dataclass: its fields are its settings, its docstring is its he
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from narrkit.records import Answer, Completion, Decoding, Ending, Likelihood, Prediction, Prompt, Question, Step, Story
+from narrkit.records import (
+    Answer,
+    Completion,
+    Decoding,
+    Ending,
+    Harvest,
+    Likelihood,
+    Narrative,
+    Prediction,
+    Prompt,
+    Question,
+    Step,
+    Story,
+)
 
 if TYPE_CHECKING:
     from narrkit.models.model import Model
@@ -72,6 +85,22 @@ class Dataset(Component):
     @abstractmethod
     def load(self, path: Path, split: str | None) -> Iterable[Any]:
         """The records of one split, each with an `id` that is unique and stable."""
+
+
+class Objective(Component):
+    """Turns a corpus into training examples."""
+
+    KIND = "objective"
+    item_type: ClassVar[type] = Narrative
+    default_dataset: ClassVar[str] = "pairs"
+    single_threaded: ClassVar[bool] = False
+    """If so, a copy of it runs on each core."""
+    published_shares: ClassVar[Mapping[tuple[str, str], float]] = {}
+    """A paper's percentages, to print beside the counts with the same keys."""
+
+    @abstractmethod
+    def prepare(self, items: Sequence[Any], seed: int) -> Harvest:
+        """The examples from one batch of the corpus."""
 
 
 class Backend(Component):

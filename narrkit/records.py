@@ -1,5 +1,6 @@
 """The values that pass between components."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -94,6 +95,33 @@ class Prediction:
     references: tuple[str, ...] = ()
     question: Question | None = None
     story: Story | None = None
+
+
+@dataclass(frozen=True)
+class Narrative:
+    """A telling of a story and, in a parallel corpus, a longer telling of the same story."""
+
+    text: str
+    parallel: str = ""
+    id: str = ""
+    story_id: str = ""
+
+
+@dataclass(frozen=True)
+class Example:
+    """What a model is trained to write, and from what. Both may hold BLANKs."""
+
+    input: str
+    target: str
+    story_id: str
+
+
+@dataclass
+class Harvest:
+    """The examples that an objective made, and counts by (topic, name) of what it kept and dropped."""
+
+    examples: list[Example] = field(default_factory=list)
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -47,8 +48,8 @@ class Entry:
     def summary(self) -> str:
         """The first line of the docstring, or of the comment that opens the preset."""
         if isinstance(self.source, Path):
-            line = self.source.read_text(encoding="utf-8").partition("\n")[0]
-            return line.lstrip("# ") if line.startswith("#") else ""
+            comment = re.match(r"(?:# @package.*\n)?# (.*)", self.source.read_text(encoding="utf-8"))
+            return comment[1] if comment else ""
         return (inspect.getdoc(self.source) or "").partition("\n")[0]
 
 

@@ -16,7 +16,7 @@ from narrkit.records import Decoding
 class TorchBackend(LocalBackend):
     """Runs any transformers language model on a CPU, CUDA or MPS, whichever is best."""
 
-    abilities = frozenset({"beams", "sampling", "scoring", "heads"})
+    abilities = frozenset({"beams", "sampling", "scoring", "heads", "training"})
 
     device: str | None = None
     batch_tokens: PositiveInt = 8192

@@ -15,6 +15,8 @@ COMMANDS = {
     "ask": "answer questions about a story",
     "generate": "write a story that leads to an ending",
     "eval": "score a reader or generator on a dataset",
+    "prepare": "turn a corpus into training examples",
+    "train": "train a model, in full or with LoRA",
     "compare": "test the differences between runs",
     "config": "print a command's settings",
     "plugins": "list the installed components and presets",

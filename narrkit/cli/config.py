@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from narrkit.errors import InputError
 
-_COMMANDS = ("ask", "generate", "eval")
+_COMMANDS = ("ask", "generate", "eval", "prepare", "train")
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -45,7 +45,7 @@ def build(kind: str, node: Config, where: str) -> Any:
 
 
 def _construct(cls: type, node: Config, where: str) -> Any:
-    known, annotations = settings_of(cls), get_type_hints(cls)
+    known, annotations = settings_of(cls), get_type_hints(cls, include_extras=True)
     arguments = {}
     for name, value in node.items():
         if name not in known:

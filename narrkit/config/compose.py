@@ -40,22 +40,19 @@ _HYDRA_ONLY = re.compile(r"[+~]|[^=]*[@/][^=]*=")
 
 def compose(command: str, overrides: Sequence[str], main: str) -> Config:
     """The config of a command whose main component is under the key `main`."""
-    choices = [override for override in overrides if _HYDRA_ONLY.match(override)]
-    pairs = [_split(override, main) for override in overrides if override not in choices]
-    values = {}
-    config = _hydra(command, choices)
-    for key, text in sorted(pairs, key=lambda pair: pair[0].count(".")):
-        kind, annotation = _locate(config, key)
-        if kind == "model" and text not in installed().names("model") and _names_a_checkpoint(text):
-            values[f"{key}.id"] = _parse(text, str)
-        elif kind:
-            choices.append(_choice(kind, key, text))
-            config = _hydra(command, choices)
+    choices, settings = [], []
+    for override in overrides:
+        if _HYDRA_ONLY.match(override):
+            choices.append(override)
+            continue
+        key, text = _split(override, main)
+        if installed().names(key):
+            choices.append(f"{key}={_checked_choice(key, key, text)}")
         else:
-            values[key] = _parse(text, annotation)
-    for key, value in values.items():
-        *parents, name = key.split(".")
-        reduce(dict.__getitem__, parents, config)[name] = value
+            settings.append((key, text))
+    config = _hydra(command, choices)
+    for key, text in sorted(settings, key=lambda pair: pair[0].count(".")):
+        _apply(config, key, text)
     return config
 
 
@@ -89,16 +86,33 @@ def _split(override: str, main: str) -> tuple[str, str]:
     return (f"{main}.{MODEL_SHORTCUTS[head]}{dot}{rest}" if head in MODEL_SHORTCUTS else key), text
 
 
+def _apply(config: Config, key: str, text: str) -> None:
+    """Set a value, or put a component in a slot."""
+    *parents, name = key.split(".")
+    kind, annotation = _locate(config, key)
+    parent = reduce(dict.__getitem__, parents, config)
+    if kind is None:
+        parent[name] = _parse(text, annotation)
+    elif kind == "model" and text not in installed().names(kind) and ("/" in text or Path(text).is_dir()):
+        parent[name]["id"] = _parse(text, str)
+    else:
+        chosen = _hydra("component", [f"+{kind}={_checked_choice(kind, key, text)}"])[kind]
+        # A model's preset says only which checkpoint, so how the component runs it stays.
+        parent[name] = parent[name] | chosen if kind == "model" else chosen
+
+
 def _locate(config: Config, key: str) -> tuple[str | None, Any]:
-    """The kind of component that `key` chooses, if it chooses one, and otherwise the type of its value."""
+    """The kind of component that `key` chooses, if it chooses one, and the type of its value."""
     top, *path = key.split(".")
-    if top not in config:
-        raise unknown("setting", top, [*config, *MODEL_SHORTCUTS])
     kind = top if installed().names(top) else None
+    if top not in config:
+        if kind:
+            raise InputError(f"There is no {kind} here for {key} to change. Choose one first, with {kind}=NAME.")
+        raise unknown("setting", top, [*config, *MODEL_SHORTCUTS])
     node, annotation, where = config[top], Any, top
-    if top == "evaluator" and path:
-        if path[0] not in node:
-            raise unknown("evaluator in this run", path[0], node)
+    if top == "evaluator":
+        if path[0] not in node or len(path) == 1:
+            raise InputError(f"{key} is no setting. Write evaluator.NAME.SETTING, with NAME one of: {', '.join(node)}.")
         node, where = node[path[0]], f"{top}.{path.pop(0)}"
     field: Field[Any] | None = None
     for name in path:
@@ -115,12 +129,8 @@ def _locate(config: Config, key: str) -> tuple[str | None, Any]:
     return kind, annotation
 
 
-def _names_a_checkpoint(text: str) -> bool:
-    return "/" in text or Path(text).is_dir()
-
-
-def _choice(kind: str, key: str, text: str) -> str:
-    """The override that chooses a component or preset, in Hydra's own form."""
+def _checked_choice(kind: str, key: str, text: str) -> str:
+    """The name of a component or preset, or a list of evaluators, once each is known to exist."""
     if "," in text and kind != "evaluator":
         raise InputError(f"{key}={text} names several. Choose one, or sweep over them with `narrkit eval -m`.")
     names = [name.strip() for name in text.strip("[]").split(",")]
@@ -130,9 +140,7 @@ def _choice(kind: str, key: str, text: str) -> str:
         except InputError as error:
             others = " Give any other model as its hub name (owner/name) or its folder." if kind == "model" else ""
             raise InputError(f"{error}{others}") from None
-    if kind == "evaluator":
-        return f"{key}=[{','.join(names)}]"
-    return f"{key}={text}" if key == kind else f"{kind}@{key}={text}"
+    return f"[{','.join(names)}]" if kind == "evaluator" else names[0]
 
 
 def _parse(text: str, annotation: Any) -> Any:
@@ -161,6 +169,10 @@ def _hydra(command: str, overrides: list[str]) -> Config:
     try:
         composed = ConfigLoaderImpl(search_path).load_configuration(command, overrides, RunMode.RUN, from_shell=False)
     except (HydraException, OmegaConfBaseException) as error:
+        if unused := re.match(r"Could not override '(\w+)'\. No match", str(error)):
+            raise InputError(
+                f"This command has no {unused[1]} to choose. `narrkit config` shows what it has."
+            ) from None
         raise InputError(f"The settings cannot be composed: {first_line(error)}.") from error
     config = cast(Config, OmegaConf.to_container(composed, resolve=False))
     del config["hydra"]

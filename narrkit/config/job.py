@@ -12,6 +12,16 @@ from narrkit.config.schema import Config
 from narrkit.errors import InputError
 from narrkit.interfaces import Component, Evaluator
 
+# The component whose model `model=`, `backend=`, `precision=` and `adapter=` change.
+_MAIN = {
+    "ask": "reader",
+    "eval": "reader",
+    "generate": "generator",
+    "eval-generator": "generator",
+    "prepare": "objective",
+    "train": "trainer",
+}
+
 
 @dataclass(frozen=True)
 class Job:
@@ -27,13 +37,16 @@ class Job:
         ready = {key: value for key, value in settings.items() if isinstance(value, Component)}
         overrides = [*overrides, *as_overrides({key: settings[key] for key in settings if key not in ready})]
         keys = {override.lstrip("+").partition("=")[0].partition(".")[0] for override in overrides}
-        main = "generator" if command == "generate" or "generator" in {*keys, *ready} else "reader"
+        if command == "eval" and "generator" in {*keys, *ready}:
+            command = "eval-generator"
+        main = _MAIN[command]
         if clash := keys & {*ready, *(MODEL_SHORTCUTS if main in ready else ())}:
             raise InputError(f"{min(clash)} cannot change a component that is already built. Set it on the component.")
-        config = compose(
-            f"{command}-generator" if command == "eval" and main == "generator" else command, overrides, main
-        )
-        return cls.from_config(config, ready)
+        job = cls.from_config(compose(command, overrides, main), ready)
+        if "objective" in job.components and "dataset" not in job.components:
+            dataset = f"dataset={job.components['objective'].default_dataset}"
+            return cls.from_config(compose(command, [dataset, *overrides], main), ready)
+        return job
 
     @classmethod
     def from_config(cls, config: Config, ready: Mapping[str, Any]) -> "Job":

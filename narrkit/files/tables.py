@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from narrkit.errors import InputError, first_line
-from narrkit.files.text import read_bytes, read_text
+from narrkit.files.text import open_file, read_bytes, read_text
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"})
 
 _SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"
 _HEADER_WITHIN = 50
 
 Grid = Iterable[tuple[int, Sequence[str]]]
@@ -92,9 +93,11 @@ def _delimited(path: Path, columns: Sequence[str]) -> Grid:
         return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
     tops = {separator: list(islice(rows(separator, strict=False), _HEADER_WITHIN)) for separator in _SEPARATORS}
-    separator = next((key for key, top in tops.items() if any(_is_header(cells, columns) for cells in top)), None)
-    if separator is None:
+    widths = {key: len(cells) for key, top in tops.items() for cells in reversed(top) if _is_header(cells, columns)}
+    if not widths:
         raise _no_header(str(path), [cells for top in tops.values() for cells in top], columns)
+    # In a table of one column, a comma is only a comma.
+    separator = max(widths, key=widths.__getitem__) if max(widths.values()) > 1 else _NO_SEPARATOR
     number = 0
     try:
         for number, cells in enumerate(rows(separator, strict=True), start=1):
@@ -129,23 +132,32 @@ def _sheet(path: Path, columns: Sequence[str]) -> Grid:
 
 
 def _json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
-    text = read_text(path)
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)  # numbers stay as they were typed
-    position = number = 0
-    while start := re.compile(r"\S").search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno} is not valid JSON ({error.msg}). Correct it.") from error
-        for record in value if isinstance(value, list) else [value]:
-            number += 1
-            where = f"{path}, record {number}"
-            if not isinstance(record, dict):
-                raise InputError(f'{where} is not an object. Write each as {{"{columns[0]}": ...}}.')
-            if not _is_header(list(record), columns):
-                raise _no_header(where, [list(record)], columns)
-            _check_unique([column_name(key) for key in record], where)
-            yield Row(where, {column_name(key): _unix(cell) for key, cell in record.items()})
+    for where, record in _json_records(path):
+        if not isinstance(record, dict):
+            raise InputError(f'{where} is not an object. Write each as {{"{columns[0]}": ...}}.')
+        if not _is_header(list(record), columns):
+            raise _no_header(where, [list(record)], columns)
+        _check_unique([column_name(key) for key in record], where)
+        yield Row(where, {column_name(key): _unix(cell) for key, cell in record.items()})
+
+
+def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
+    if path.suffix.lower() == ".json":
+        document = _parse_json(read_text(path), str(path))
+        records = document if isinstance(document, list) else [document]
+        yield from ((f"{path}, record {number}", record) for number, record in enumerate(records, start=1))
+        return
+    with open_file(path) as stream:  # line by line, since a corpus may not fit in memory
+        for number, line in enumerate(stream, start=1):
+            if line.strip():
+                yield f"{path}, line {number}", _parse_json(line, f"{path}, line {number}")
+
+
+def _parse_json(text: str | bytes, where: str) -> Any:
+    try:
+        return json.loads(text, parse_int=str, parse_float=str)  # numbers stay as they were typed
+    except ValueError as error:
+        raise InputError(f"{where} is not valid JSON in UTF-8 ({error}). Correct it, or save it as UTF-8.") from error
 
 
 def _unix(cell: Any) -> Any:

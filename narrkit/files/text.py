@@ -1,6 +1,7 @@
 """Reads a text file."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -10,13 +11,18 @@ from narrkit.errors import InputError
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
-def read_bytes(path: Path) -> bytes:
+def open_file(path: Path) -> BinaryIO:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file.")
     try:
-        return path.read_bytes()
+        return path.open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def read_bytes(path: Path) -> bytes:
+    with open_file(path) as stream:
+        return stream.read()
 
 
 def read_text(path: Path) -> str:

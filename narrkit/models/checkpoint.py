@@ -9,6 +9,8 @@ from typing import Any
 
 from narrkit.errors import InputError, first_line
 
+TRAINING_RECORD = "training.json"
+
 _MODEL_CONFIG = "config.json"
 _ADAPTER_CONFIG = "adapter_config.json"
 _WEIGHT_SUFFIXES = {".safetensors", ".bin"}
@@ -52,6 +54,12 @@ def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> C
     return Checkpoint(base.source, base.revision, base.on_hub, base.config, tuned)
 
 
+def trained_objective(*folders: str | None) -> dict[str, Any]:
+    """The objective's settings from the first of these folders that `narrkit train` wrote, or else nothing."""
+    records = (Path(folder).expanduser() / TRAINING_RECORD for folder in folders if folder)
+    return next((_read_config(record).get("objective", {}) for record in records if record.is_file()), {})
+
+
 def _base_of(adapter: Checkpoint) -> str:
     if not (base := adapter.config.get("base_model_name_or_path")):
         raise InputError(f"The adapter {adapter.source} names no base model. Add one to its {_ADAPTER_CONFIG}.")
@@ -90,8 +98,9 @@ def _on_hub(name: str, revision: str | None, config_name: str) -> Checkpoint:
     try:
         file = Path(hf_hub_download(name, config_name, revision=revision))
     except Exception as error:
+        reason = first_line(error.__cause__ or error).partition(". ")[0]
         raise InputError(
-            f"Cannot fetch {name} from the Hugging Face hub ({first_line(error)}). Check the name and your "
+            f"Cannot fetch {name} from the Hugging Face hub ({reason}). Check the name and your "
             "connection, set HF_TOKEN if the model is private or gated, or give a folder that holds it."
         ) from error
     return Checkpoint(name, file.parent.name, True, _read_config(file))

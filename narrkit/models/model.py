@@ -11,7 +11,7 @@ from narrkit.config.schema import inline
 from narrkit.errors import InputError
 from narrkit.interfaces import Backend
 from narrkit.models import memory
-from narrkit.models.checkpoint import Checkpoint, find_checkpoint
+from narrkit.models.checkpoint import Checkpoint, find_checkpoint, trained_objective
 from narrkit.records import Completion, Decoding, Likelihood, Prompt
 
 if TYPE_CHECKING:
@@ -58,6 +58,11 @@ class Model:
     @property
     def checkpoint(self) -> Checkpoint:
         return find_checkpoint(self.id, self.revision, None if self.adapter == "none" else self.adapter)
+
+    @property
+    def objective(self) -> dict[str, Any]:
+        """The settings of the objective that narrkit trained it with, such as its `template`; else nothing."""
+        return trained_objective(self.id, self.adapter)
 
     @property
     def tokenizer(self) -> "Tokenizer":

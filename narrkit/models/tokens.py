@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 
 from transformers import AutoTokenizer
 
@@ -31,6 +32,7 @@ class Tokenizer:
         self.limit: int = max_input or (limit if limit < _NO_LIMIT else _T5_INPUT)
         if self.limit > limit and "relative_attention_num_buckets" not in config:
             raise InputError(f"{checkpoint.source} reads at most {limit} tokens. Lower model.max_input.")
+        self._declared_limit = self.hf.model_max_length
         self.hf.model_max_length = _NO_LIMIT  # or it warns whenever a long text is measured
         specials = {
             *self.hf.all_special_tokens,
@@ -40,6 +42,11 @@ class Tokenizer:
         numbered = sorted((int(match[1]), match[0]) for token in specials if (match := _SENTINEL.fullmatch(token)))
         self.sentinels: list[str] = [token for _, token in numbered]
         self._sentinel_ids = frozenset(self.hf.convert_tokens_to_ids(self.sentinels))
+
+    def save(self, folder: Path) -> None:
+        self.hf.model_max_length = self._declared_limit
+        self.hf.save_pretrained(folder)
+        self.hf.model_max_length = _NO_LIMIT
 
     def plain(self, text: str) -> str:
         """The text with anything that spells a special token, such as `</s>`, broken up so that it stays text."""

@@ -12,7 +12,7 @@ from narrkit.records import Answer, Chat, Decoding, Question
 from narrkit.template import check_template, fill
 
 _FLAN = "{passage}\n\nAnswer this question based on the story: {question}"
-_T5 = "question: {question} context: {passage}"
+T5_TEMPLATE = "question: {question} context: {passage}"
 _CHAT = "{passage}\n\nAnswer this question about the story in a few words: {question}"
 _PLAIN = "Story: {passage}\n\nQuestion: {question}\nAnswer:"
 
@@ -47,8 +47,10 @@ class PromptReader(Reader):
         return Chat(fill(self.template or self._own_template(), passage=question.passage, question=question.text))
 
     def _own_template(self) -> str:
+        if "{question}" in (trained := self.model.objective.get("template", "")):
+            return trained
         checkpoint = self.model.checkpoint
         if not checkpoint.is_seq2seq:
             return _CHAT if self.model.tokenizer.hf.chat_template else _PLAIN
         # The original T5 learnt SQuAD in its own format. Flan is built on T5 v1.1, whose layers are gated.
-        return _FLAN if "gated" in checkpoint.config.get("feed_forward_proj", "") else _T5
+        return _FLAN if "gated" in checkpoint.config.get("feed_forward_proj", "") else T5_TEMPLATE

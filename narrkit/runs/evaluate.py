@@ -8,6 +8,7 @@ from typing import Any
 
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
+from narrkit.datasets.loading import load_items
 from narrkit.errors import InputError
 from narrkit.models.ready import ready
 from narrkit.runs.execute import execute
@@ -60,15 +61,7 @@ def new_folder(label: str) -> Path:
 
 
 def _load(job: Job, task: Task, path: Path, split: str | None) -> list[Any]:
-    if not path.exists():
-        raise InputError(f"There is no file or folder {path}. Check --data.")
-    dataset = job.components["dataset"]
-    items = list(dataset.load(path, split))
-    if not items:
-        raise InputError(f"{path} has nothing for dataset={name_of(dataset)} with these settings. Check the split.")
-    if not isinstance(items[0], task.item_type):
-        wanted = task.item_type.__name__.lower()
-        raise InputError(f"dataset={name_of(dataset)} has no {wanted}s, which a {task.kind} needs. Choose another.")
+    items = list(load_items(job.components["dataset"], path, split, task.item_type))
     if repeated := [key for key, count in Counter(item.id for item in items).items() if count > 1]:
         raise InputError(f"{path} has the id '{repeated[0]}' more than once. Give each item its own.")
     return items

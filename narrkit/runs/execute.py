@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from narrkit.config.job import Job
-from narrkit.errors import NarrkitError, OccupiedError, first_line
+from narrkit.errors import NarrkitError, first_line
+from narrkit.files.output import occupied
 from narrkit.models.memory import seconds_loading
 from narrkit.progress import log, progress
-from narrkit.runs.folder import Line, Run, writing_to
+from narrkit.runs.folder import RESULTS, Line, Run, RunWriter
 from narrkit.runs.provenance import provenance, signature
 from narrkit.runs.summary import summarize
 from narrkit.runs.tasks import Task
@@ -29,10 +30,13 @@ def execute(job: Job, task: Task, items: Sequence[Any], data: Mapping[str, Any],
         "seconds": {"load": 0.0, "predict": 0.0},
         "provenance": facts,
     }
-    with writing_to(out) as writer:
-        if (out / "results.json").exists():
+    writer = RunWriter(out)
+    with RESULTS.holding(out):
+        if RESULTS.is_in(out):
             earlier = Run(out)
-            _require_same(earlier, results, config)
+            if earlier.results["signature"] != results["signature"]:
+                settings = earlier.config() if (out / "config.yaml").exists() else {}
+                raise occupied(out, settings | {"signature": earlier.results["signature"]}, config | results)
             if earlier.results["status"] == "complete" and len(earlier.predictions()) == len(items):
                 log.info("%s already holds this run.", out)
                 return earlier
@@ -69,22 +73,3 @@ def _predict(job: Job, task: Task, items: Sequence[Any], seconds: dict[str, floa
         for merged, own in zip(scores, given, strict=True):
             merged.update({metric: float(value) for metric, value in own.items()})
     return [line | {"scores": own} for line, own in zip(lines, scores, strict=True)]
-
-
-def _require_same(earlier: Run, results: Mapping[str, Any], config: Mapping[str, Any]) -> None:
-    if earlier.results["signature"] == results["signature"]:
-        return
-    before = _flat(earlier.config()) if (earlier.path / "config.yaml").exists() else {}
-    now = _flat(config)
-    changes = [f"{key} was {before[key]}, not {now[key]}" for key in now if before.get(key, now[key]) != now[key]]
-    difference = "; ".join(changes[:3]) or f"it is {earlier.results['signature']}, not {results['signature']}"
-    raise OccupiedError(
-        f"{earlier.path} holds another run ({difference}). Give --out another folder, or delete that one."
-    )
-
-
-def _flat(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in node.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat

@@ -1,0 +1,6 @@
+defaults:
+  - _self_
+  - objective: null
+  - dataset: null # the objective's own, unless one is chosen
+
+seed: 0

@@ -1,0 +1,1 @@
+"""Preparing examples, and training on them."""
