@@ -3,16 +3,30 @@
 from pathlib import Path
 
 from narrkit import Component, hookimpl
+from narrkit_parrot.ae_qg import AnswerQuestionObjective
+from narrkit_parrot.annotate_spacy import SpacyAnnotator
+from narrkit_parrot.clause_objective import ClauseObjective
+from narrkit_parrot.objective import ParrotObjective
 from narrkit_parrot.reader import ParrotReader
+from narrkit_parrot.rewrite_qa2d import Qa2dRewriter
 from narrkit_parrot.rewrite_rules import RuleRewriter
+from narrkit_parrot.spans import Annotator, Mark
 from narrkit_parrot.statements import Rewriter, Statement
 
-__all__ = ["Rewriter", "Statement"]
+__all__ = ["Annotator", "Mark", "Rewriter", "Statement"]
 
 
 @hookimpl
 def narrkit_components() -> dict[str, type[Component]]:
-    return {"parrot": ParrotReader, "rules": RuleRewriter}
+    return {
+        "reader/parrot": ParrotReader,
+        "objective/parrot": ParrotObjective,
+        "parrot-clauses": ClauseObjective,
+        "ae-qg": AnswerQuestionObjective,
+        "spacy": SpacyAnnotator,
+        "rules": RuleRewriter,
+        "qa2d": Qa2dRewriter,
+    }
 
 
 @hookimpl

@@ -9,6 +9,8 @@ from pydantic import PositiveInt
 from narrkit import BLANK, Answer, Decoding, Model, Question, Reader, check_template, fill, slot
 from narrkit_parrot.statements import Rewriter, Statement
 
+_STOCK_FORMAT = {"template": "question: {statement} context: {passage}", "mask": "{type} {blank}"}
+
 
 @dataclass
 class ParrotReader(Reader):
@@ -16,15 +18,18 @@ class ParrotReader(Reader):
 
     model: Model = Model.default("google-t5/t5-base")
     rewriter: Rewriter = slot(Rewriter, "rules")
-    template: str = "question: {statement} context: {passage}"
-    mask: str = "{type} {blank}"
+    template: str | None = None
+    """With {statement} and {passage}, and perhaps {question}. By default, the one that the model was trained with."""
+    mask: str | None = None
+    """With {type} and {blank}. By default, likewise."""
     max_tokens: PositiveInt = 64
 
     _statements: dict[str, Statement] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def check(self) -> None:
-        check_template(self.template, ["statement", "passage"], ["question"])
-        check_template(self.mask, [], ["type", "blank"])
+        template, mask = self._format
+        check_template(template, ["statement", "passage"], ["question"])
+        check_template(mask, [], ["type", "blank"])
         self.model.require()
 
     def fits(self, question: Question) -> bool:
@@ -34,11 +39,19 @@ class ParrotReader(Reader):
         replies = self.model.generate([self._prompt(question) for question in questions], Decoding(self.max_tokens))
         return [Answer(_first_span(reply.text), math.exp(reply.logprob)) for (reply,) in replies]
 
+    @property
+    def _format(self) -> tuple[str, str]:
+        trained = self.model.objective
+        if "mask" not in trained:
+            trained = _STOCK_FORMAT
+        return self.template or trained["template"], self.mask or trained["mask"]
+
     def _prompt(self, question: Question) -> str:
         if question.text not in self._statements:  # a long passage asks for it once a window
             (self._statements[question.text],) = self.rewriter.rewrite([question.text])
-        statement = self._statements[question.text].written(self.mask)
-        return fill(self.template, statement=statement, passage=question.passage, question=question.text)
+        template, mask = self._format
+        statement = self._statements[question.text].written(mask)
+        return fill(template, statement=statement, passage=question.passage, question=question.text)
 
 
 def _first_span(reply: str) -> str:

@@ -13,6 +13,7 @@ _TAKE_ADJECTIVE = {"feel", "look", "seem", "sound", "appear", "be", "become", "g
 _TAKE_NO_OBJECT = {"go", "come", "be", "sleep", "live", "die", "arrive", "stay", "return", "work"}
 _TAKE_TWO_OBJECTS = {"give", "tell", "ask", "offer", "promise", "call", "name", "show", "bring", "teach", "send", "pay"}
 _TAKE_CLAUSE = {"think", "say", "believe", "suppose", "claim", "hope", "suggest", "realize", "know"}
+_TAKE_INFINITIVE = {"plan", "want", "try", "hope", "wish", "decide", "promise", "agree", "intend", "refuse", "begin"}
 _CONTRACTIONS = {"n't": "not", "n’t": "not", "ca": "can", "wo": "will", "sha": "shall", "'s": "is", "’s": "is"}
 _TENSE_OF_DO = {"did": "VBD", "does": "VBZ"}
 
@@ -125,10 +126,12 @@ def _verb_chain(parts: Parts, end: int) -> list[int]:
     chain = [] if parts.verb is None else [rest.index(parts.verb)]
     for index in range(chain[0] + 1 if chain else 0, end):
         word = rest[index]
-        if word.pos_ not in ("VERB", "AUX") or word.dep_ in ("aux", "auxpass", "amod", "relcl", "acl", "conj"):
+        if word.pos_ not in ("VERB", "AUX") or word.dep_ in ("aux", "auxpass"):
             continue
         last = rest[chain[-1]] if chain else None
-        if last is None or word.dep_ in ("xcomp", "ccomp") or last.lemma_ in _TAKE_CLAUSE or last.pos_ == "AUX":
+        expects_one = last is None or last.lemma_ in _TAKE_CLAUSE or last.pos_ == "AUX"
+        completes = word.dep_ in ("xcomp", "ccomp") or (index > 1 and rest[index - 2].lower_ in _TAKE_INFINITIVE)
+        if completes or (expects_one and word.dep_ not in ("amod", "relcl", "acl", "conj")):
             chain.append(index)
     return chain
 

@@ -3,8 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
-from narrkit import BLANK, Component, fill
+from pydantic import Field
+
+from narrkit import BLANK, Component, check_template, fill, words
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 WH_TYPES = {
     "who": "who",
@@ -31,7 +36,7 @@ class Statement:
     @classmethod
     def after(cls, question: str) -> "Statement":
         """For a question that cannot be turned around, such as a yes/no question."""
-        wh_word = next((word for word in question.lower().split() if word in WH_TYPES), "what")
+        wh_word = next((word for word in words(question) if word in WH_TYPES), "what")
         return cls(f"{question.strip()} {BLANK}", (WH_TYPES[wh_word],), fallback=True)
 
     def written(self, mask: str) -> str:
@@ -39,6 +44,12 @@ class Statement:
         first, *rest = self.text.split(BLANK)
         masks = (fill(mask, type=wh_type, blank=BLANK) for wh_type in self.types)
         return first + "".join(written + piece for written, piece in zip(masks, rest, strict=True))
+
+
+def check_format(template: str, mask: str) -> None:
+    """Raise InputError unless these can write a model's input and its masks."""
+    check_template(template, ["statement", "passage"])
+    check_template(mask, [], ["type", "blank"])
 
 
 class Rewriter(Component):

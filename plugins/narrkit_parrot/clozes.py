@@ -1,0 +1,113 @@
+"""Makes masked statements from two tellings: each in the words of one, with its answer in the words of the other.
+
+A statement is one short clause with its subject named, which is what a rewritten question looks like.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from narrkit import BLANK, words
+from narrkit_parrot.clauses import Clause, Span, lemmas
+from narrkit_parrot.statements import Statement
+
+_LONGEST_CUE = 14
+_NEARBY_TOKENS = 60
+_DRIFT = 0.4
+"""How far apart two tellings of one event may lie, as a share of their texts."""
+
+
+@dataclass(frozen=True)
+class Cloze:
+    """`start` and `end` are the characters of the evidence that hold both the event and the answer."""
+
+    label: str
+    statement: Statement
+    answer: str
+    start: int
+    end: int
+
+
+def find_clozes(told: Sequence[Clause], evidence: Sequence[Clause], likeness: float) -> Iterator[Cloze]:
+    """The clozes of every clause in `told` that `evidence` tells too."""
+    twins = {clause: twin for clause in told if (twin := _twin(clause, evidence, likeness))}
+    for clause, twin in twins.items():
+        if len(clause.predicate) <= _LONGEST_CUE and clause.actor not in ("it", "there"):
+            for label, text, wh_type, answer in (*_parts(clause, twin), *_links(clause, twin, twins, evidence)):
+                spans = [twin.whole] if isinstance(answer, str) else [twin.whole, answer]
+                start, end = min(span.start_char for span in spans), max(span.end_char for span in spans)
+                statement = Statement(f"{text[0].upper()}{text[1:]}.", (wh_type,))
+                yield Cloze(label, statement, answer if isinstance(answer, str) else answer.text, start, end)
+
+
+def _twin(clause: Clause, evidence: Sequence[Clause], likeness: float) -> Clause | None:
+    """The clause of the other telling that tells the same event."""
+
+    def match(other: Clause) -> float:
+        if abs(clause.verb.i / len(clause.verb.doc) - other.verb.i / len(other.verb.doc)) > _DRIFT:
+            return 0.0
+        same_actor = bool(set(words(clause.actor)) & set(words(other.actor)) - {"the", "of", "his", "her"})
+        shared = len(clause.lemmas & other.lemmas)
+        return (
+            0.0 if shared + same_actor < 2 else (2 * shared + same_actor) / (len(clause.lemmas) + len(other.lemmas) + 1)
+        )
+
+    best = max(evidence, key=match, default=None)
+    return best if best and match(best) >= likeness else None
+
+
+def _parts(clause: Clause, twin: Clause) -> Iterator[tuple[str, str, str, Span]]:
+    """Masks inside the clause: who did it, to what, where."""
+    for wh_type in ("who", "what", "where"):
+        own, theirs = clause.parts.get(wh_type), twin.parts.get(wh_type)
+        if own is None or theirs is None or not lemmas(own) & lemmas(theirs):
+            continue
+        if len(clause.lemmas - lemmas(own)) < (2 if wh_type == "who" else 1):
+            continue  # "[who] ran" fits half the cast
+        if wh_type == "who":
+            yield "character", f"{BLANK} {clause.predicate.text}", wh_type, theirs
+        else:
+            doc, predicate = own.doc, clause.predicate
+            pieces = [clause.actor, doc[predicate.start : own.start].text, BLANK, doc[own.end : predicate.end].text]
+            yield "object" if wh_type == "what" else "place", " ".join(filter(None, pieces)), wh_type, theirs
+
+
+def _links(
+    clause: Clause, twin: Clause, twins: dict[Clause, Clause], evidence: Sequence[Clause]
+) -> Iterator[tuple[str, str, str, Span | str]]:
+    """Masks beside the clause: why and how it happened, what came of it, and how that felt."""
+    if (reason := twin.reason or _retold(clause.reason, twin, evidence)) is not None:
+        yield "cause", f"{clause.text} because {BLANK}", "why", reason
+    if "how" in twin.parts:
+        yield "means", f"{clause.text} by {BLANK}", "how", twin.parts["how"]
+    when = "when" if twin.sequel_is_stated else "after"
+    for sequel in filter(None, (twin.sequel, clause.sequel)):
+        if (
+            sequel.feeling and not clause.feeling
+        ):  # from either telling: one that only the other states has to be inferred
+            yield "feeling", f"{sequel.actor} felt {BLANK} {when} {_following(clause, sequel)}", "how", sequel.feeling
+            break
+    # What merely comes next is asked for only if both tellers thought it worth telling.
+    if (sequel := twin.sequel) and len(sequel.action) > 1 and (twin.sequel_is_stated or sequel in twins.values()):
+        if sequel.is_event and sequel.actor not in ("it", "there"):
+            yield "action", f"{sequel.actor} {BLANK} {when} {_following(clause, sequel)}", "what", sequel.action
+        if sequel.whole.start < sequel.action.start and sequel.predicate[0].lower_ != "had":
+            yield "outcome", f"{when} {clause.text}, {BLANK}", "what", sequel.whole
+
+
+def _retold(reason: Span | None, twin: Clause, evidence: Sequence[Clause]) -> Span | None:
+    """Where the evidence tells, near the event, what only the other telling calls its reason."""
+    if reason is None:
+        return None
+    wanted = lemmas(reason)
+    nearby = [one.whole for one in evidence if one is not twin and abs(one.verb.i - twin.verb.i) < _NEARBY_TOKENS]
+    best = max(nearby, key=lambda span: len(wanted & lemmas(span)), default=None)
+    return best if best is not None and len(wanted & lemmas(best)) >= max(2, len(wanted) / 2) else None
+
+
+def _following(clause: Clause, named: Clause) -> str:
+    """The clause after another has named its actor, where a question would use a pronoun for the same actor."""
+    if clause.actor.lower() == named.actor.lower():
+        for subject in (clause.subject, named.subject):
+            if subject.root.pos_ == "PRON":
+                return f"{subject.text.lower()} {clause.predicate.text}"
+    return clause.text
