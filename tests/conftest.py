@@ -1,0 +1,72 @@
+import csv
+import logging
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from narrkit import registry
+from narrkit.cli import main
+from samples import QUIZ, STORIES, FirstWord
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, tmp_path, tmp_path_factory, monkeypatch):
+    """Each test runs in its own folder. Only real models go into the user's cache."""
+    monkeypatch.chdir(tmp_path)
+    if not request.node.get_closest_marker("real"):
+        monkeypatch.setenv("NARRKIT_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    FirstWord.fails_on, FirstWord.asked = set(), []
+    yield
+    log = logging.getLogger("narrkit")
+    log.handlers, log.propagate = [], True
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a tiny random model of a family: `tiny("t5")`."""
+    from tiny_models import save_tiny
+
+    root = tmp_path_factory.mktemp("models")
+    return lambda family: str(root / family if (root / family).exists() else save_tiny(family, root / family))
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*words):
+        status = main([str(word) for word in words])
+        captured = capsys.readouterr()
+        return SimpleNamespace(status=status, out=captured.out, err=captured.err)
+
+    return run
+
+
+@pytest.fixture
+def quiz(tmp_path):
+    with (tmp_path / "quiz.csv").open("w", encoding="utf-8", newline="") as stream:
+        rows = [(STORIES[story], question, answer, question.split()[0]) for story, question, answer in QUIZ]
+        csv.writer(stream).writerows([("story", "question", "answer", "word"), *rows])
+    return tmp_path / "quiz.csv"
+
+
+@pytest.fixture
+def story(tmp_path):
+    (tmp_path / "story.txt").write_text(STORIES["goat"], encoding="utf-8")
+    return tmp_path / "story.txt"
+
+
+@pytest.fixture
+def add_plugin():
+    """Registers components and presets for one test, as an installed plugin's."""
+
+    def add(components, presets=None, name="guest"):
+        hooks = {"narrkit_components": registry.hookimpl(lambda: components)}
+        if presets:
+            hooks["narrkit_config_dir"] = registry.hookimpl(lambda: presets)
+        registry.installed().add(type(name, (), {key: staticmethod(hook) for key, hook in hooks.items()}), name, "1.2")
+
+    yield add
+    registry.installed.cache_clear()

@@ -1,0 +1,110 @@
+import random
+
+import pytest
+
+import narrkit
+from narrkit import BLANK, Model, Narrative, Objective
+from narrkit_parrot import Annotator, Mark
+from narrkit_parrot.ae_qg import AnswerQuestionObjective
+from narrkit_parrot.evidence import best_stretch, stretch_around
+from narrkit_parrot.filters import Telling
+from samples import LONG_TELLING, SHORT_TELLING, STORIES, Scripted
+
+PAIR = Narrative(SHORT_TELLING, LONG_TELLING, "1", "miller")
+
+
+def harvest(name, *overrides, items=(PAIR,), seed=0):
+    return narrkit.load(Objective, name, "template={statement}|{passage}", *overrides).prepare(items, seed)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "text", "label", "wh_type"),
+    [
+        ("Mary Holt left Paris on Monday.", "Mary Holt", "PERSON", "who"),
+        ("Mary Holt left Paris on Monday.", "on Monday", "ARGM-TMP", "when"),
+        ("She wept because the goat had gone.", "because the goat had gone", "ARGM-CAU", "why"),
+        ("He sold the mill to pay his debts.", "to pay his debts", "ARGM-PRP", "why"),
+        ("They danced in the barn.", "in the barn", "ARGM-LOC", "where"),
+        ("She ran toward the river.", "toward the river", "ARGM-DIR", "where"),
+        ("He spoke softly.", "softly", "ARGM-MNR", "how"),
+        ("The smith was very tired.", "very tired", "ADJP", "how"),
+        ("The smith had melted his kettles.", "melted his kettles", "VP", "what"),
+    ],
+)
+def test_the_annotator_finds_each_kind_of_span(sentence, text, label, wh_type):
+    (marks,) = narrkit.load(Annotator, "spacy").annotate([sentence])
+    wanted = Mark(sentence.index(text), sentence.index(text) + len(text), label)
+    assert wanted in marks
+    assert wanted.type == wh_type
+
+
+@pytest.mark.parametrize("variant", ["random_spans=false", "random_spans=true", "reading=single"])
+@pytest.mark.parametrize("seed", range(3))
+def test_filling_in_the_masks_gives_back_three_sentence_segments(variant, seed):
+    restored = []
+    for example in harvest("parrot", variant, "mask={blank}", seed=seed).examples:
+        statement, passage = example.input.split("|")
+        assert passage == (SHORT_TELLING if variant == "reading=single" else LONG_TELLING)
+        for span in example.target.split(BLANK)[1:]:
+            statement = statement.replace(BLANK, span.strip(), 1)
+        restored.append(statement)
+    assert restored == [SHORT_TELLING.partition(" Petra")[0], "Petra waited in Orsk on Monday."]
+
+
+def test_a_source_of_spans_can_be_turned_off():
+    counts = harvest("parrot", "entities=[]", "phrases=[]").counts
+    assert [name for topic, name in counts if topic == "sources"] == ["roles"]
+
+
+def test_what_the_other_telling_cannot_answer_is_dropped_and_counted():
+    found = harvest("parrot", items=[Narrative(STORIES["kite"], LONG_TELLING), Narrative(STORIES["kite"])])
+    assert not found.examples
+    assert found.counts["sentences", "dropped: unlike the other telling"] == 6
+    assert found.counts["pairs", "dropped: no second telling"] == 1
+
+
+def test_the_filters_use_rouge_precision_and_whole_words():
+    from rouge_score.rouge_scorer import RougeScorer
+
+    telling, text = Telling(LONG_TELLING), "Millers climb hills, and Petra's hat hat hat fell."
+    assert (
+        telling.precision(text)
+        == RougeScorer(["rouge1"], use_stemmer=True).score(LONG_TELLING, text)["rouge1"].precision
+    )
+    assert telling.contains("Orsk")
+    assert not telling.contains("Pet")
+
+
+def test_evidence_is_cut_to_the_part_that_matters():
+    spans = narrkit.sentences(" ".join(STORIES.values()))
+    assert (
+        best_stretch(spans, "A kite string snaps.", 11) == "Idris flew a green kite. The string snapped over the marsh."
+    )
+    stretches = {stretch_around(spans, spans[9].start, spans[9].end, 25, random.Random(seed)) for seed in range(9)}
+    assert all(spans[9].text in text and len(text.split()) <= 25 for text in stretches)
+    assert len(stretches) > 1
+
+
+def test_clauses_are_asked_in_one_tellings_words_and_answered_in_the_others():
+    examples = harvest("parrot-clauses", "keep={}", "masks=1", "mask=[{type}]").examples
+    asked = {example.input.partition("|")[0]: example.target for example in examples}
+    assert asked["The miller sold his donkey because [why]."] == "the winter had left him with no money"
+    assert asked["The miller [what] when he reached the market."] == "bought a fine red hat"
+    assert all(example.target in example.input.partition("|")[2] for example in examples if "felt" not in example.input)
+
+
+def test_a_feeling_that_only_one_telling_states_must_be_inferred():
+    pair = Narrative("Anton dropped the wheel. He sat down.", "When Anton dropped the heavy wheel, he was furious.")
+    examples = harvest("parrot-clauses", "keep={}", "masks=1", "mask=[{type}]", items=[pair]).examples
+    assert ("angry", pair.text) in {
+        (one.target, one.input.partition("|")[2]) for one in examples if "felt [how]" in one.input
+    }
+
+
+def test_ae_qg_keeps_only_real_questions():
+    model = Model("scripted", backend=Scripted(["What then?", "Not a question."]))
+    found = AnswerQuestionObjective(model).prepare([PAIR], seed=0)
+    (example,) = found.examples
+    assert example.input.startswith("question: What then? context: ")
+    assert example.target in LONG_TELLING
+    assert found.counts.total() == 2

@@ -1,0 +1,69 @@
+import pytest
+
+import narrkit
+from narrkit import BLANK, Model
+from narrkit_parrot import Rewriter
+from narrkit_parrot.reader import ParrotReader
+from narrkit_parrot.rewrite_qa2d import Qa2dRewriter
+from samples import Scripted
+
+CASES = {
+    "Who owned the mill?": "[who] owned the mill.",
+    "Who was the youngest son?": "The youngest son was [who].",
+    "What did the smith melt?": "The smith melted [what].",
+    "What did the fox plan to catch?": "The fox planned to catch [what].",
+    "What did Petra do when the wheel broke?": "Petra [what] when the wheel broke.",
+    "What will the king do after he hears the bell?": "The king will [what] after he hears the bell.",
+    "What happened when the string snapped?": "When the string snapped, [what].",
+    "What will happen to the goat if it falls?": "If it falls, the goat will [what].",
+    "Why didn't the mother know the answer?": "The mother did not know the answer because [why].",
+    "Why did the mother not know the answer?": "The mother did not know the answer because [why].",
+    "Why couldn't the twins sleep?": "The twins could not sleep because [why].",
+    "Why was the baker angry?": "The baker was angry because [why].",
+    "Why does Anton carve wheels?": "Anton carves wheels because [why].",
+    "Where was the goat?": "The goat was [where].",
+    "Where did the heron build its nest?": "The heron built its nest [where].",
+    "When did the bell crack?": "The bell cracked [when].",
+    "Who did the girl dance with at the fair?": "The girl danced with [who] at the fair.",
+    "To whom did the aunt sell the spoons?": "The aunt sold the spoons to [who].",
+    "How many spoons did the twins find?": "The twins found [how] spoons.",
+    "How old was the smith?": "The smith was [how].",
+    "How did Hanne feel when she saw the mouse?": "Hanne felt [how] when she saw the mouse.",
+    "How did the girl catch the goat?": "The girl caught the goat by [how].",
+    "Whose cat did Hanne borrow?": "Hanne borrowed [who]'s cat.",
+    "In the end, who sold the spoons": "In the end, [who] sold the spoons.",
+    "Did the goat come down?": "Did the goat come down? [what]",
+    "Why?": "Why? [why]",
+    "Name the smith.": "Name the smith? [what]",
+}
+
+
+@pytest.mark.parametrize(("question", "expected"), CASES.items())
+def test_a_question_becomes_a_typed_statement(question, expected):
+    (statement,) = narrkit.load(Rewriter, "rules").rewrite([question])
+    assert statement.written("[{type}]") == expected
+    assert statement.fallback == ("?" in expected)
+
+
+def test_any_run_of_words_gets_exactly_one_mask():
+    import random
+
+    chance, words = random.Random(0), " ".join(CASES).replace("?", " ,").split()
+    openings = ["What", "Why did", "How many", "Who was", "What happened", "How", "To whom", "Whose", ""]
+    questions = [
+        " ".join([chance.choice(openings), *chance.choices(words, k=chance.randrange(7))]) for _ in range(1500)
+    ]
+    assert {one.text.count(BLANK) for one in narrkit.load(Rewriter, "rules").rewrite(questions)} == {1}
+
+
+def test_a_qa2d_reply_without_the_answer_falls_back():
+    rewriter = Qa2dRewriter(Model("scripted", backend=Scripted(["XYZ owned the mill.", "The mill."])))
+    statements = rewriter.rewrite(["Who owned the mill?", "Where is it?"])
+    assert [one.written("[{type}]") for one in statements] == ["[who] owned the mill.", "Where is it? [where]"]
+
+
+def test_the_reader_asks_for_the_mask_and_answers_with_the_first_span():
+    backend = Scripted([f"{BLANK} Petra {BLANK} the rest"])
+    reader = ParrotReader(Model("scripted", backend=backend), template="{statement} | {passage}", mask="{type} {blank}")
+    assert narrkit.ask("Petra owned the mill.", "Who owned the mill?", reader=reader).text == "Petra"
+    assert backend.prompts == [f"who {BLANK} owned the mill. | Petra owned the mill."]

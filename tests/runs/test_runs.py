@@ -1,0 +1,145 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+import narrkit
+from narrkit import InputError, Run
+from narrkit.runs.folder import RESULTS
+from narrkit.runs.tasks import Answering
+from samples import QUIZ, STORIES, FirstWord
+
+
+def snapshot(folder):
+    return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+
+
+def test_a_run_folder_holds_what_the_format_promises(quiz):
+    run = narrkit.evaluate(quiz, reader=FirstWord(), out="run")
+    results, first = run.results, run.predictions()[0]
+    assert (results["format_version"], results["status"], results["n"]) == (1, "complete", 7)
+    assert results["metrics"]["exact_match"]["value"] == pytest.approx(100 / 7)
+    assert results["slices"]["word"]["Who"]["n"] == 3
+    assert results["signature"].startswith("table:all|n:7|rouge:f1,stem,max|")
+    assert set(results["seconds"]) == {"load", "predict"}
+    assert {"versions", "models", "data_hash", "seed", "hardware"} <= set(results["provenance"])
+    assert (first["prediction"], first["references"], first["scores"]["rougeL"]) == ("Petra", ["Petra"], 100)
+    assert run.passages()[first["passage_id"]] == STORIES["mill"]
+    assert len(run.passages()) == 6
+
+
+def test_a_models_revision_and_load_time_are_recorded(quiz, tiny):
+    results = narrkit.evaluate(quiz, "reader.max_tokens=2", model=tiny("flan"), out="run").results
+    (model,) = results["provenance"]["models"]
+    assert f"@{model['revision'][:7]},float32" in results["signature"]
+    assert results["seconds"]["load"] > 0
+
+
+def test_a_saved_config_runs_again(quiz):
+    first = narrkit.evaluate(quiz, "evaluator.rouge.stem=false", reader="tfidf", sample=4, out="first")
+    again = narrkit.rerun("first/config.yaml", out="again")
+    assert (again.results["signature"], again.predictions()) == (first.results["signature"], first.predictions())
+
+
+def test_someone_elses_config_cannot_run_code():
+    Path("config.yaml").write_text("reader: !!python/object/apply:os.mkdir [made]\n")
+    with pytest.raises(InputError, match="not plain YAML"):
+        narrkit.rerun("config.yaml")
+    assert not Path("made").exists()
+
+
+def test_a_stopped_run_goes_on_past_a_half_written_line(quiz, monkeypatch):
+    monkeypatch.setattr(Answering, "chunk", 2)
+    whole = narrkit.evaluate(quiz, reader=FirstWord(), out="whole")
+    FirstWord.fails_on = {QUIZ[4][1]}
+    with pytest.raises(RuntimeError):
+        narrkit.evaluate(quiz, reader=FirstWord(), out="run")
+    assert Run(Path("run")).results["status"] == "failed"
+    with pytest.raises(InputError, match="not complete"):
+        narrkit.compare("run", "whole")
+    with Path("run/predictions.jsonl").open("a") as stream:
+        stream.write('{"id": "5", "sto')
+    FirstWord.fails_on, FirstWord.asked = set(), []
+    resumed = narrkit.evaluate(quiz, reader=FirstWord(), out="run")
+    assert FirstWord.asked == ["5", "6", "7"]
+    assert (resumed.predictions(), resumed.metrics) == (whole.predictions(), whole.metrics)
+
+
+def test_another_run_is_never_overwritten(quiz):
+    narrkit.evaluate(quiz, reader="tfidf", out="run")
+    before = snapshot("run")
+    with pytest.raises(InputError, match=r"evaluator\.rouge\.stem was True, not False"):
+        narrkit.evaluate(quiz, "evaluator.rouge.stem=false", reader="tfidf", out="run")
+    quiz.write_text(quiz.read_text().replace("Anton", "Bruno"))
+    with pytest.raises(InputError, match="holds another run"):
+        narrkit.evaluate(quiz, reader="tfidf", out="run")
+    with pytest.raises(InputError, match="holds other files"):
+        narrkit.evaluate(quiz, reader="tfidf", out=".")
+    assert snapshot("run") == before
+
+
+def test_two_writers_cannot_share_a_folder(quiz):
+    with RESULTS.holding(Path("run")), pytest.raises(InputError, match="Another process"):
+        narrkit.evaluate(quiz, reader="tfidf", out="run")
+
+
+def test_default_folders_do_not_collide(quiz):
+    assert len({narrkit.evaluate(quiz, reader="tfidf", limit=1).path for _ in range(2)}) == 2
+
+
+def test_a_newer_format_is_refused(quiz):
+    results = narrkit.evaluate(quiz, reader="tfidf", out="run").results
+    Path("run/results.json").write_text(json.dumps(results | {"format_version": 99}))
+    with pytest.raises(InputError, match="newer"):
+        narrkit.compare("run", "run")
+
+
+def test_questions_without_answers_are_predicted_and_counted():
+    Path("a.csv").write_text("story,question,answer\nPetra ran.,Who?,Petra\nAnton ran.,Who?,\n")
+    run = narrkit.evaluate("a.csv", reader=FirstWord())
+    assert [line["prediction"] for line in run.predictions()] == ["Petra", "Anton"]
+    assert run.metrics["rougeL"]["value"] == 100
+    assert "1 of 2 questions have no reference" in run.results["notes"][1]
+    assert "fewer than 5 stories" in run.results["notes"][0]
+
+
+def test_a_repeated_id_is_refused():
+    Path("a.csv").write_text("id,story,question\nx,S.,Who?\nx,S.,Why?\n")
+    with pytest.raises(InputError, match="id 'x' more than once"):
+        narrkit.evaluate("a.csv", reader="tfidf")
+
+
+def test_compare_gives_the_paired_difference(quiz):
+    a, b = narrkit.evaluate(quiz, reader="tfidf"), narrkit.evaluate(quiz, reader=FirstWord())
+    found = {one.metric: one for one in narrkit.compare(a, b)}["rougeL"]
+    assert found.difference == pytest.approx(a.metrics["rougeL"]["value"] - b.metrics["rougeL"]["value"])
+    assert found.low < found.difference < found.high
+    assert 0 < found.p < 1
+    assert {(one.difference, one.p) for one in narrkit.compare(a, a)} == {(0, 1)}
+
+
+def test_compare_refuses_other_items_and_other_protocols(quiz):
+    whole = narrkit.evaluate(quiz, reader="tfidf")
+    with pytest.raises(InputError, match="not on the same items"):
+        narrkit.compare(whole, narrkit.evaluate(quiz, reader="tfidf", limit=5))
+    with pytest.raises(InputError, match="scored differently"):
+        narrkit.compare(whole, narrkit.evaluate(quiz, "evaluator.rouge.references=mean", reader="tfidf"))
+    quiz.write_text(quiz.read_text().replace("Who owned", "Who had"))
+    with pytest.raises(InputError, match="1 differ"):
+        narrkit.compare(whole, narrkit.evaluate(quiz, reader="tfidf"))
+
+
+def test_a_failed_job_of_a_sweep_costs_no_other_and_is_run_again(cli, quiz, add_plugin):
+    def statuses():
+        return [row["status"] for row in csv.DictReader(Path("sweep/summary.csv").read_text().splitlines())]
+
+    add_plugin({"first": FirstWord})
+    command = ("eval", "reader=first,tfidf", "-m", "--data", quiz, "--out", "sweep")
+    FirstWord.fails_on = {QUIZ[0][1]}
+    assert (cli(*command).status, statuses()) == (1, ["failed", "complete"])
+    finished = snapshot("sweep/reader=tfidf")
+    FirstWord.fails_on = set()
+    assert (cli(*command).status, statuses()) == (0, ["complete", "complete"])
+    assert snapshot("sweep/reader=tfidf") == finished
+    assert Run(Path("sweep/reader=first")).results["provenance"]["plugins"]["guest"] == "1.2"

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from narrkit.runs.statistics import estimate, randomization_test
+
+
+def simulated(random, stories=23):
+    """Scores with a true mean of 0, in stories of unequal size that each have an effect of their own."""
+    groups = np.repeat(np.arange(stories), random.integers(5, 60, stories))
+    return random.normal(0, 10, stories)[groups] + random.normal(0, 20, len(groups)), groups.astype(str)
+
+
+def test_intervals_cover_and_the_test_holds_its_level_when_stories_differ():
+    random = np.random.default_rng(0)
+    trials = [simulated(random) for _ in range(300)]
+    covered = [found.low <= 0 <= found.high for found in (estimate(*trial) for trial in trials)]
+    assert 0.92 <= np.mean(covered) <= 0.98
+    assert np.mean([randomization_test(*trial) < 0.05 for trial in trials[:100]]) <= 0.08
+
+
+def test_repeating_a_storys_questions_does_not_narrow_the_interval():
+    values, stories = [10, 40, 20, 90, 50, 70], list("abcdef")
+    once, often = estimate(values, stories), estimate(values * 20, stories * 20)
+    assert (often.low, often.high) == pytest.approx((once.low, once.high))
+
+
+def test_with_few_stories_questions_are_resampled():
+    values = [0, 100, 50, 20] * 10
+    assert estimate(values, ["a"] * 40) == estimate(values, [f"{n:02}" for n in range(40)])
+
+
+def test_the_test_swaps_whole_stories():
+    # Of the 64 ways to swap six stories, only all and none are as extreme.
+    assert randomization_test([1.0] * 60, list("abcdef") * 10) == pytest.approx(2 / 64)
+    assert randomization_test([0.0] * 6, list("abcdef")) == 1
+
+
+def test_a_rare_score_gets_a_narrow_interval():
+    assert estimate([100.0] * 2 + [0.0] * 998, [str(n % 23) for n in range(1000)]).high < 2
+
+
+def test_one_item_has_no_interval():
+    assert estimate([5.0], ["a"]).low is None
+
+
+@given(st.lists(st.tuples(st.floats(0, 100), st.sampled_from("abcdefgh")), min_size=2, max_size=20))
+def test_an_interval_holds_its_mean_and_is_seeded(rows):
+    values, stories = zip(*rows, strict=True)
+    found = estimate(values, stories)
+    assert found == estimate(values, stories)
+    assert found.value == pytest.approx(np.mean(values))
+    assert found.low <= found.value <= found.high

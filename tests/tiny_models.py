@@ -1,0 +1,64 @@
+"""Tiny models with random weights, of the real architectures, made with no network."""
+
+import torch
+import transformers as hf
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from samples import LONG_TELLING, QUIZ, STORIES
+
+LIMIT = 128
+SPECIALS = ["<pad>", "</s>", "<unk>", "<s>", *(f"<extra_id_{number}>" for number in range(4))]
+CHAT = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}<s>assistant:"
+
+
+def tokenizer(family):
+    core = Tokenizer(models.BPE(unk_token="<unk>"))
+    core.pre_tokenizer, core.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(
+        vocab_size=700, special_tokens=SPECIALS, initial_alphabet=alphabet, show_progress=False
+    )
+    core.train_from_iterator(
+        [*STORIES.values(), LONG_TELLING, *(row[1] for row in QUIZ), "question: context:"], trainer
+    )
+    if family in ("t5", "flan", "roberta"):
+        single = "<s> $A </s>" if family == "roberta" else "$A </s>"
+        core.post_processor = processors.TemplateProcessing(single, f"{single} $B </s>", [("</s>", 1), ("<s>", 3)])
+    names = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>", "bos_token": "<s>"}
+    chat = CHAT if family == "llama" else None
+    return hf.PreTrainedTokenizerFast(tokenizer_object=core, model_max_length=LIMIT, chat_template=chat, **names)
+
+
+def save_tiny(family, folder):
+    words = tokenizer(family)
+    ids = {"vocab_size": len(words), "pad_token_id": 0, "eos_token_id": 1}
+    t5 = {**ids, "d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4, "decoder_start_token_id": 0}
+    layers = {
+        **ids,
+        "bos_token_id": 3,
+        "hidden_size": 32,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "initializer_range": 0.3,
+    }
+    torch.manual_seed(0)
+    network = {
+        "t5": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5, initializer_factor=3.0)),
+        "flan": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5, feed_forward_proj="gated-gelu")),
+        "gpt2": lambda: hf.GPT2LMHeadModel(hf.GPT2Config(**layers)),
+        "llama": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)),
+        "roberta": lambda: hf.RobertaForQuestionAnswering(hf.RobertaConfig(**layers, intermediate_size=64)),
+    }[family]()
+    network.save_pretrained(folder)
+    words.save_pretrained(folder)
+    return folder
+
+
+def save_adapter(base, folder):
+    from peft import LoraConfig, get_peft_model
+
+    torch.manual_seed(1)
+    network = hf.AutoModelForSeq2SeqLM.from_pretrained(base)
+    config = LoraConfig(r=2, lora_alpha=64, target_modules=["q", "v"], init_lora_weights=False)
+    get_peft_model(network, config).save_pretrained(folder)
+    return str(folder)
