@@ -11,7 +11,6 @@ from narrkit_parrot.clauses import Clause, Span, lemmas
 from narrkit_parrot.statements import Statement
 
 _LONGEST_CUE = 14
-_NEARBY_TOKENS = 60
 _DRIFT = 0.4
 """How far apart two tellings of one event may lie, as a share of their texts."""
 
@@ -32,7 +31,7 @@ def find_clozes(told: Sequence[Clause], evidence: Sequence[Clause], likeness: fl
     twins = {clause: twin for clause in told if (twin := _twin(clause, evidence, likeness))}
     for clause, twin in twins.items():
         if len(clause.predicate) <= _LONGEST_CUE and clause.actor not in ("it", "there"):
-            for label, text, wh_type, answer in (*_parts(clause, twin), *_links(clause, twin, twins, evidence)):
+            for label, text, wh_type, answer in (*_parts(clause, twin), *_links(clause, twin, twins)):
                 spans = [twin.whole] if isinstance(answer, str) else [twin.whole, answer]
                 start, end = min(span.start_char for span in spans), max(span.end_char for span in spans)
                 statement = Statement(f"{text[0].upper()}{text[1:]}.", (wh_type,))
@@ -71,12 +70,12 @@ def _parts(clause: Clause, twin: Clause) -> Iterator[tuple[str, str, str, Span]]
             yield "object" if wh_type == "what" else "place", " ".join(filter(None, pieces)), wh_type, theirs
 
 
-def _links(
-    clause: Clause, twin: Clause, twins: dict[Clause, Clause], evidence: Sequence[Clause]
-) -> Iterator[tuple[str, str, str, Span | str]]:
+def _links(clause: Clause, twin: Clause, twins: dict[Clause, Clause]) -> Iterator[tuple[str, str, str, Span | str]]:
     """Masks beside the clause: why and how it happened, what came of it, and how that felt."""
-    if (reason := twin.reason or _retold(clause.reason, twin, evidence)) is not None:
-        yield "cause", f"{clause.text} because {BLANK}", "why", reason
+    if len(clause.lemmas) < 2:
+        return  # "the wolf went" names no one event
+    if twin.reason is not None:
+        yield "cause", f"{clause.text} because {BLANK}", "why", twin.reason
     if "how" in twin.parts:
         yield "means", f"{clause.text} by {BLANK}", "how", twin.parts["how"]
     when = "when" if twin.sequel_is_stated else "after"
@@ -92,16 +91,6 @@ def _links(
             yield "action", f"{sequel.actor} {BLANK} {when} {_following(clause, sequel)}", "what", sequel.action
         if sequel.whole.start < sequel.action.start and sequel.predicate[0].lower_ != "had":
             yield "outcome", f"{when} {clause.text}, {BLANK}", "what", sequel.whole
-
-
-def _retold(reason: Span | None, twin: Clause, evidence: Sequence[Clause]) -> Span | None:
-    """Where the evidence tells, near the event, what only the other telling calls its reason."""
-    if reason is None:
-        return None
-    wanted = lemmas(reason)
-    nearby = [one.whole for one in evidence if one is not twin and abs(one.verb.i - twin.verb.i) < _NEARBY_TOKENS]
-    best = max(nearby, key=lambda span: len(wanted & lemmas(span)), default=None)
-    return best if best is not None and len(wanted & lemmas(best)) >= max(2, len(wanted) / 2) else None
 
 
 def _following(clause: Clause, named: Clause) -> str:

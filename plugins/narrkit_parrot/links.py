@@ -7,6 +7,7 @@ from narrkit_parrot.clauses import Clause, Span, Token, subtree
 _TIME_MARKS = {"when", "after", "once", "as", "soon"}
 _CAUSE_MARKS = {"because", "for", "since"}
 _RESULT_MARKS = {"so", "therefore", "thus", "consequently"}
+_MOTIVES = {"want", "wish", "need", "fear", "know", "think", "feel", "love", "hate", "believe", "hope"}
 _REASON_OPENINGS = ("because", "in order", "for fear", "in hope")
 
 
@@ -27,7 +28,8 @@ def link(clauses: Sequence[Clause]) -> Sequence[Clause]:
         elif head and "that" in marks:
             _link_by_that(head, clause, marks)
         elif verb.dep_ in ("ROOT", "conj") or (verb.dep_ == "ccomp" and verb.i < verb.head.i):
-            if previous and marks & _RESULT_MARKS:
+            # After an event, "so" often means no more than "then".
+            if previous and marks & _RESULT_MARKS and (not previous.is_event or previous.verb.lemma_ in _MOTIVES):
                 _follow_from(previous, clause, previous.whole)
             elif previous and previous.sequel is None and clause not in sequels:
                 previous.sequel = clause
@@ -65,7 +67,9 @@ def _follow_from(cause: Clause, effect: Clause, reason: Span) -> None:
 
 def _reason_phrase(verb: Token) -> Span | None:
     for child in verb.children:
-        if child.dep_ == "advcl" and child.left_edge.lower_ == "to" and child.tag_ == "VB":
+        if (
+            child.dep_ == "advcl" and child.left_edge.lower_ == "to" and child.tag_ == "VB" and child.lower_ != "find"
+        ):  # "woke to find"
             return subtree(child)
         phrase = verb.doc[child.i : child.right_edge.i + 1]
         if child.dep_ == "prep" and phrase.text.lower().startswith(_REASON_OPENINGS):
