@@ -1,7 +1,4 @@
 defaults:
   - generate
   - dataset: endings
-  - evaluator: []
-  - _self_
-
-evaluator: {}
+  - evaluator: [repetition, contradiction, cast, ending-lift]

@@ -6,6 +6,7 @@ from narrkit import Component, hookimpl
 from narrkit_edgar.answering import Answerer, InstructedAnswerer
 from narrkit_edgar.generator import Edgar
 from narrkit_edgar.inference import Inference, Inferrer, PromptedInferrer
+from narrkit_edgar.measures import Cast, Contradiction, EndingLift, Repetition
 from narrkit_edgar.questions import WhyQuestion
 from narrkit_edgar.ranking import PerplexityRanker, Ranker
 
@@ -19,6 +20,10 @@ def narrkit_components() -> dict[str, type[Component]]:
         "prompted": PromptedInferrer,
         "instructed": InstructedAnswerer,
         "perplexity": PerplexityRanker,
+        "repetition": Repetition,
+        "contradiction": Contradiction,
+        "cast": Cast,
+        "ending-lift": EndingLift,
     }
 
 
