@@ -5,6 +5,7 @@ from narrkit.config.build import load, slot
 from narrkit.errors import InputError, NarrkitError
 from narrkit.interfaces import Backend, Component, Dataset, Evaluator, Generator, Objective, OnStep, Reader
 from narrkit.language import load_pipeline, require_pipeline
+from narrkit.models.batching import in_batches
 from narrkit.models.model import Model
 from narrkit.reading import read
 from narrkit.records import (
@@ -27,12 +28,15 @@ from narrkit.records import (
     Story,
 )
 from narrkit.registry import hookimpl
+from narrkit.report.page import write_report
 from narrkit.runs.compare import compare
 from narrkit.runs.evaluate import evaluate, rerun
 from narrkit.runs.folder import Run
 from narrkit.runs.sweep import sweep
+from narrkit.studies.create import create_study
+from narrkit.studies.score import score_study
 from narrkit.template import check_template, fill
-from narrkit.text import content_words, is_whole_sentence, sentences, words
+from narrkit.text import content_words, is_whole_sentence, names, rouge_tokens, sentences, words
 from narrkit.training.prepare import prepare
 from narrkit.training.train import train
 from narrkit.writing import generate
@@ -71,20 +75,26 @@ __all__ = [
     "check_template",
     "compare",
     "content_words",
+    "create_study",
     "evaluate",
     "fill",
     "generate",
     "hookimpl",
+    "in_batches",
     "is_whole_sentence",
     "load",
     "load_pipeline",
+    "names",
     "prepare",
     "read",
     "require_pipeline",
     "rerun",
+    "rouge_tokens",
+    "score_study",
     "sentences",
     "slot",
     "sweep",
     "train",
     "words",
+    "write_report",
 ]

@@ -18,6 +18,7 @@ from narrkit.readers.extractive import ExtractiveReader
 from narrkit.readers.prompt import PromptReader
 from narrkit.readers.tfidf import TfidfReader
 from narrkit.registry import hookimpl
+from narrkit.studies.model_entropy import ModelEntropy
 from narrkit.training.supervised import Supervised
 from narrkit.training.trainer import Trainer
 
@@ -40,6 +41,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "trainer/default": Trainer,
         "exact-match": ExactMatch,
         "rouge": Rouge,
+        "model-entropy": ModelEntropy,
         "generator/prompt": PromptGenerator,
         "extractive": ExtractiveReader,
         "reader/prompt": PromptReader,

@@ -131,6 +131,6 @@ class Backend(Component):
         """The backend that does the work: this one, unless it only chooses among others."""
         return self
 
-    def provenance(self, model: "Model") -> dict[str, str]:
-        """What identifies the model's weights, such as a `revision`."""
+    def provenance(self, model: "Model") -> dict[str, str | int]:
+        """What is known of the model's weights, such as their `revision` and the number of `parameters`."""
         return {}

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from functools import cache, lru_cache
+from typing import Any
 
 from narrkit.records import Span
 
@@ -42,6 +44,37 @@ def content_words(text: str) -> set[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return {word[:_STEM_LETTERS] for word in words(text) if word not in ENGLISH_STOP_WORDS}
+
+
+def rouge_tokens(text: str) -> list[str]:
+    """The stemmed tokens that ROUGE counts."""
+    return [stem for word in text.split() for stem in _stemmed(word)]
+
+
+@lru_cache(maxsize=50_000)  # stemming each word anew takes longer than parsing it
+def _stemmed(word: str) -> list[str]:
+    return _rouge_tokenizer().tokenize(word)
+
+
+@cache
+def _rouge_tokenizer() -> Any:
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    return DefaultTokenizer(use_stemmer=True)
+
+
+def names(text: str) -> list[str]:
+    """The words that are probably names: in capitals inside a sentence, or at its start and in no dictionary."""
+    from lemminflect import getAllLemmas
+
+    found = []
+    for span in sentences(text):
+        for match in _WORD.finditer(span.text):
+            word, before = match[0], span.text[: match.start()].rstrip()
+            opens = not before or before.endswith(('"', "“", "‘", "'", ":"))
+            if word.istitle() and len(word) > 1 and content_words(word) and not (opens and getAllLemmas(word.lower())):
+                found.append(word)
+    return list(dict.fromkeys(found))
 
 
 def digest(text: str) -> str:

@@ -1,13 +1,16 @@
 import csv
 import logging
+import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+import narrkit
 from narrkit import registry
 from narrkit.cli import main
-from samples import QUIZ, STORIES, FirstWord
+from samples import QUIZ, STORIES, FirstWord, Prefacing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -70,3 +73,36 @@ def add_plugin():
 
     yield add
     registry.installed.cache_clear()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("no Chromium or Chrome on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A page with no network, on which any script error or dialog fails the test."""
+    context, faults = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("pageerror", faults.append)
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    yield page
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def story_runs():
+    """The runs of two generators on four endings. Only the first one's stories have rain in them."""
+    endings = [f"Petra sold mill {number}." for number in range(4)]
+    for name, event in (("sysalpha", "=Rain fell on the <script>alert(1)</script> roof."), ("sysbeta", "A fox came.")):
+        narrkit.generate(endings, generator=Prefacing(event), out=name)
+    return ["sysalpha", "sysbeta"]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from narrkit import Answer, Backend, Completion, Likelihood, Reader
+from narrkit import Answer, Backend, Candidate, Completion, Generator, Likelihood, Reader, Step, Story
 
 STORIES = {
     "mill": "Petra owned the mill. A flood broke the wheel in May. Her neighbour Anton carved a new one.",
@@ -64,3 +64,17 @@ class Scripted(Backend):
 
     def score(self, model, pairs):
         return [Likelihood(-len(text), 1) for _, text in pairs]
+
+
+@dataclass
+class Prefacing(Generator):
+    """Puts the same two events before every ending."""
+
+    event: str
+
+    def generate(self, endings):
+        steps = [
+            Step(text, "Why?", (Candidate(text, "Why?", -1.0), Candidate("Nothing happened.", "How?", -2.0)))
+            for text in ("Anton left the village.", self.event)
+        ]
+        return [Story.backward(ending.text, steps) for ending in endings]

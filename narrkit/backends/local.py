@@ -24,10 +24,12 @@ class CheckpointBackend(Backend):
         tokenizer = model.tokenizer
         return tokenizer.has_room(len(tokenizer.encode(prompt)), reply_tokens)
 
-    def provenance(self, model: Model) -> dict[str, str]:
+    def provenance(self, model: Model) -> dict[str, str | int]:
+        from narrkit.models.weights import count_parameters
+
         checkpoint = model.checkpoint
         adapter = {"adapter_revision": checkpoint.adapter.revision} if checkpoint.adapter else {}
-        return {"revision": checkpoint.revision, **adapter}
+        return {"revision": checkpoint.revision, **adapter, "parameters": count_parameters(checkpoint)}
 
 
 class LocalBackend(CheckpointBackend):

@@ -18,6 +18,9 @@ COMMANDS = {
     "prepare": "turn a corpus into training examples",
     "train": "train a model, in full or with LoRA",
     "compare": "test the differences between runs",
+    "slices": "break runs' scores down by kind of question",
+    "report": "write an HTML report on runs",
+    "study": "create a study with people, or score its responses",
     "config": "print a command's settings",
     "plugins": "list the installed components and presets",
 }

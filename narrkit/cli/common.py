@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def add_overrides(parser: ArgumentParser) -> None:
@@ -11,6 +11,26 @@ def add_overrides(parser: ArgumentParser) -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def add_format(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["text", "markdown", "latex", "csv"], default="text", help="of the table")
+    add_json(parser)
+
+
+def print_formatted(
+    style: str, header: Sequence[str], rows: Sequence[Sequence[str]], records: Sequence[Mapping[str, object]]
+) -> None:
+    """Print the rows for a reader, or for CSV the records with their numbers in full."""
+    from narrkit.files.sheets import as_csv, as_latex, as_markdown
+
+    if style == "text":
+        print_table(header, rows)
+    else:
+        print(
+            as_csv(records) if style == "csv" else {"markdown": as_markdown, "latex": as_latex}[style](header, rows),
+            end="",
+        )
 
 
 def print_json(document: object) -> None:

@@ -5,21 +5,32 @@ from dataclasses import asdict
 from pathlib import Path
 
 import narrkit
-from narrkit.cli.common import add_json, interval, print_json, print_table
+from narrkit.cli.common import add_format, interval, print_formatted, print_json
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="two or more run folders")
+    parser.add_argument("--metric", metavar="NAME", help="only this metric")
     parser.add_argument("--seed", type=int, default=0, help="of the resampling")
-    add_json(parser)
+    add_format(parser)
 
 
 def run(args: Namespace) -> None:
-    found = narrkit.compare(*args.runs, seed=args.seed)
+    found = narrkit.compare(*args.runs, metric=args.metric, seed=args.seed)
+    records = [asdict(one) for one in found]
     if args.json:
-        print_json([asdict(one) for one in found])
-    else:
-        print_table(
-            ["a", "b", "metric", "a - b", "95% interval", "p"],
-            ([c.a, c.b, c.metric, f"{c.difference:+.2f}", interval(c.low, c.high), f"{c.p:.4f}"] for c in found),
-        )
+        print_json(records)
+        return
+    rows = [
+        [
+            one.a,
+            one.b,
+            one.metric,
+            f"{one.difference:+.2f}",
+            interval(one.low, one.high),
+            f"{one.p:.4f}",
+            f"{one.p_holm:.4f}",
+        ]
+        for one in found
+    ]
+    print_formatted(args.format, ["a", "b", "metric", "a - b", "95% interval", "p", "p (Holm)"], rows, records)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from narrkit.interfaces import Evaluator
 from narrkit.progress import log
@@ -15,7 +15,7 @@ _FIELDS = {"f1": "fmeasure", "precision": "precision", "recall": "recall"}
 
 @dataclass
 class Rouge(Evaluator):
-    """ROUGE-1, -2 and -L from 0 to 100, by the rouge-score package."""
+    """ROUGE-1, -2 and -L, and ROUGE-L recall, from 0 to 100, by the rouge-score package."""
 
     measure: Literal["f1", "precision", "recall"] = "f1"
     stem: bool = True
@@ -32,14 +32,15 @@ class Rouge(Evaluator):
             log.warning("ROUGE counts only the letters a to z, so it says little about these references.")
         # Without a tokenizer the scorer logs a line, which sets up the program's root logger.
         scorer = rouge_scorer.RougeScorer(_METRICS, tokenizer=tokenizers.DefaultTokenizer(self.stem))
+        return [self._combined([scorer.score(text, one.text) for text in one.references]) for one in predictions]
+
+    def _combined(self, by_reference: Sequence[Any]) -> dict[str, float]:
         combine = max if self.references == "max" else fmean
-        scores = []
-        for prediction in predictions:
-            each = [scorer.score(reference, prediction.text) for reference in prediction.references]
-            scores.append(
-                {
-                    metric: 100 * combine([getattr(one[metric], _FIELDS[self.measure]) for one in each])
-                    for metric in (_METRICS if each else ())
-                }
-            )
-        return scores
+        parts = {metric: (metric, _FIELDS[self.measure]) for metric in _METRICS} | {
+            "rougeL_recall": ("rougeL", "recall")
+        }
+        return {
+            name: 100 * combine([getattr(scores[metric], field) for scores in by_reference])
+            for name, (metric, field) in parts.items()
+            if by_reference
+        }

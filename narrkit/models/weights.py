@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import huggingface_hub
@@ -23,6 +24,15 @@ def best_device() -> str:
 def language_head(checkpoint: Checkpoint) -> Any:
     """The transformers class that loads the checkpoint for writing text."""
     return transformers.AutoModelForSeq2SeqLM if checkpoint.is_seq2seq else transformers.AutoModelForCausalLM
+
+
+@cache
+def count_parameters(checkpoint: Checkpoint) -> int:
+    """The model's size, from its config alone."""
+    with loading(checkpoint), torch.device("meta"):
+        config = transformers.AutoConfig.from_pretrained(checkpoint.source, trust_remote_code=False, **checkpoint.pin)
+        network = getattr(transformers, (config.architectures or [""])[0], None)
+        return (network(config) if network else transformers.AutoModel.from_config(config)).num_parameters()
 
 
 def load_weights(checkpoint: Checkpoint, auto_class: Any, precision: str, device: str | None) -> Any:

@@ -1,15 +1,16 @@
 """The files of a run, and the only code that reads or writes them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from narrkit.errors import InputError, first_line
+from narrkit.errors import InputError, first_line, unknown
 from narrkit.files.output import Manifest, as_lines, replace_file
 from narrkit.files.text import read_text
 from narrkit.records import Candidate, Step, Story
@@ -49,6 +50,15 @@ class Run:
         """The stories of a generator's run."""
         return [Story(line["ending"], line["text"], tuple(map(_step, line["steps"]))) for line in self.predictions()]
 
+    def require_metric(self, metric: str) -> str:
+        if metric not in self.metrics:
+            raise unknown(f"metric of {self.path}:", metric, self.metrics)
+        return metric
+
+    @property
+    def main_metric(self) -> str | None:
+        return "rougeL" if "rougeL" in self.metrics else next(iter(self.metrics), None)
+
     def require_complete(self) -> None:
         if (status := self.results["status"]) != "complete":
             raise InputError(f"{self.path} is not complete (it is {status}). Run its command again to finish it.")
@@ -56,6 +66,23 @@ class Run:
             raise InputError(
                 f"{self.path}/predictions.jsonl lacks some of its {self.results['n']} lines. Run it again."
             )
+
+
+def open_runs(runs: Iterable[Run | str | Path]) -> list[Run]:
+    """The runs, once each is known to be complete."""
+    opened = [run if isinstance(run, Run) else Run(Path(run)) for run in runs]
+    for run in opened:
+        run.require_complete()
+    return opened
+
+
+def labels_of(runs: Sequence[Run]) -> list[str]:
+    """What to call each run in a table: as much of the end of its path as tells it from the others."""
+    paths = [run.path.resolve().parts for run in runs]
+    if len(set(paths)) < len(paths):
+        raise InputError("A run is given twice. Name each once.")
+    depth = next(depth for depth in count(1) if len({parts[-depth:] for parts in paths}) == len(paths))
+    return ["/".join(parts[-depth:]) for parts in paths]
 
 
 def read_config(file: Path) -> dict[str, Any]:

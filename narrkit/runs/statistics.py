@@ -67,6 +67,13 @@ def randomization_test(differences: Sequence[float], stories: Sequence[str], see
     return float(result.pvalue)
 
 
+def holm(p_values: Sequence[float]) -> list[float]:
+    """The p-values corrected by Holm's method for their number, in the order given."""
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1.0)[np.argsort(order)].tolist()
+
+
 def _by_story(values: Sequence[float], stories: Sequence[str]) -> tuple[Floats, Floats]:
     groups = np.unique(stories, return_inverse=True)[1] if resamples_stories(stories) else np.arange(len(values))
     return np.bincount(groups, weights=values).astype(float), np.bincount(groups).astype(float)

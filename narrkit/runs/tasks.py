@@ -10,6 +10,7 @@ from narrkit.interfaces import OnStep
 from narrkit.reading import read
 from narrkit.records import Ending, Prediction, Question, Story
 from narrkit.runs.folder import Line
+from narrkit.runs.slicing import slices_of
 from narrkit.text import digest
 
 
@@ -36,7 +37,7 @@ class Answering:
                     "prediction": answer.text,
                     "evidence": [[span.start, span.end] for span in answer.evidence],
                     "references": list(question.references),
-                    "slices": dict(question.slices),
+                    "slices": slices_of(question),
                 },
                 Prediction(answer.text, question.references, question=question),
             )
