@@ -27,6 +27,7 @@ def require_pipeline(name: str) -> None:
         )
 
 
+@cache  # small enough to outlive the job, which frees its models
 def load_pipeline(name: str) -> Any:
     """The spaCy `Language`, loaded once."""
 

@@ -90,6 +90,11 @@ class Registry:
             raise InputError(f"The {kind} '{name}' is claimed by {plugins}. Uninstall one, or rename its {kind}.")
         return claims[0]
 
+    def adapter_folder(self, name: str) -> Path | None:
+        """The adapter of that name that a plugin ships, at `adapter/<name>/` among its presets."""
+        folders = (folder for presets in self.config_dirs for folder in presets.glob("adapter/*/"))
+        return next((folder for folder in folders if folder.name == name), None)
+
     def entry_of(self, component: object) -> Entry | None:
         """The entry of a component's class, if a plugin offers it."""
         return next((entry for entry in self if entry.source is type(component)), None)

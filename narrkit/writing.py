@@ -8,6 +8,7 @@ from narrkit.datasets.table import numbered
 from narrkit.errors import InputError
 from narrkit.interfaces import OnStep
 from narrkit.models.ready import ready
+from narrkit.progress import progress
 from narrkit.records import Story
 from narrkit.runs.execute import execute
 from narrkit.runs.tasks import Writing
@@ -39,7 +40,11 @@ def generate(
     job = ready(Job.compose("generate", overrides, settings))
     task, items = Writing(job, on_step), numbered(texts)
     if out is None:
-        stories = [story for item in items for story in task.write([item])]
+        stories = []
+        with progress("Writing", len(items)) as advance:
+            for item in items:
+                stories += task.write([item])
+                advance(1)
     else:
         stories = execute(job, task, items, {}, Path(out)).stories()
     return stories[0] if isinstance(endings, str) else stories

@@ -60,6 +60,11 @@ def test_a_table_takes_answers_in_every_form_and_other_columns_as_slices(file, t
     assert (question.references, question.slices) == (("1.50", "b"), {"level": "easy"})
 
 
+def test_accents_and_spaces_have_one_spelling():
+    (question,) = load("table", {"a.csv": "story,question,answer\nS.,Who\xa0ran?,Zoe\u0308\n"}, "a.csv")
+    assert (question.text, question.references) == ("Who ran?", ("Zoë",))
+
+
 def test_a_row_without_a_story_is_named():
     with pytest.raises(InputError, match="row 3 has no story"):
         load("table", {"a.csv": "story,question\nS.,Q?\n,Q?\n"}, "a.csv")

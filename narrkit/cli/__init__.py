@@ -1,6 +1,7 @@
 """The `narrkit` command. Each subcommand is a module here with `arguments(parser)` and `run(args)`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -43,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 done, 2 wrong input or setting, 130 interrupted, 1 otherwise."""
     given = list(sys.argv[1:] if argv is None else argv)
     debug = "--debug" in given
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe's own encoding may lack a story's letters
     try:
         return _dispatch([word for word in given if word != "--debug"], debug)
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,7 @@ class Table(Dataset):
             raise InputError(
                 f"{path} is a folder. Give a table, or name the folder's layout, as in dataset=fairytaleqa."
             )
-        rows = list(read_table(path, ["story", "question"]))
+        rows = list(map(_normalized, read_table(path, ["story", "question"])))
         splits = {row.get("split") for row in rows} - {""}
         if split is not None and split not in splits:
             raise unknown(f"value in the split column of {path}:", split, splits)
@@ -44,6 +45,13 @@ class Table(Dataset):
                         if column not in _NOT_SLICES and not _ANSWER_COLUMN.fullmatch(column) and row.get(column)
                     },
                 )
+
+
+def _normalized(row: Row) -> Row:
+    """The row with one spelling of each accent and space, since ROUGE and the models tell the others apart."""
+    texts = {column: cell for column, cell in row.cells.items() if isinstance(cell, str)}
+    tidied = {column: unicodedata.normalize("NFC", cell).replace("\xa0", " ") for column, cell in texts.items()}
+    return Row(row.where, row.cells | tidied)
 
 
 def _references(row: Row) -> Iterator[str]:

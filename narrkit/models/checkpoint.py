@@ -40,10 +40,14 @@ class Checkpoint:
 def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> Checkpoint:
     """The checkpoint with that hub name or folder. An adapter's folder stands for its base model with it."""
     if (Path(source).expanduser() / _ADAPTER_CONFIG).is_file():
+        if adapter is not None:
+            raise InputError(f"{source} is an adapter already, so it cannot take {adapter} too. Set adapter=none.")
         adapter, source = source, _base_of(_find(source, None, _ADAPTER_CONFIG))
     base = _find(source, revision, _MODEL_CONFIG)
     if adapter is None:
         return base
+    if adapter == "lora":
+        raise InputError("adapter=lora trains a new adapter. Here, give the folder of a trained one, or adapter=none.")
     tuned = _find(adapter, None, _ADAPTER_CONFIG)
     # The last part alone, since the hub knows t5-base and google-t5/t5-base as one model.
     if Path(_base_of(tuned)).name.lower() != Path(base.source).name.lower():
@@ -52,6 +56,11 @@ def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> C
             f"Set model.id={_base_of(tuned)}, or adapter=none."
         )
     return Checkpoint(base.source, base.revision, base.on_hub, base.config, tuned)
+
+
+def is_tuned(source: str) -> bool:
+    """Whether it is a folder that holds an adapter, or a model that `narrkit train` wrote."""
+    return any((Path(source).expanduser() / name).is_file() for name in (_ADAPTER_CONFIG, TRAINING_RECORD))
 
 
 def trained_objective(*folders: str | None) -> dict[str, Any]:

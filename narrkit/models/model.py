@@ -11,8 +11,9 @@ from narrkit.config.schema import inline
 from narrkit.errors import InputError
 from narrkit.interfaces import Backend
 from narrkit.models import memory
-from narrkit.models.checkpoint import Checkpoint, find_checkpoint, trained_objective
+from narrkit.models.checkpoint import Checkpoint, find_checkpoint, is_tuned, trained_objective
 from narrkit.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.registry import installed
 
 if TYPE_CHECKING:
     from narrkit.models.tokens import Tokenizer
@@ -57,12 +58,21 @@ class Model:
 
     @property
     def checkpoint(self) -> Checkpoint:
-        return find_checkpoint(self.id, self.revision, None if self.adapter == "none" else self.adapter)
+        return find_checkpoint(self.id, self.revision, self._adapter_source)
+
+    @property
+    def _adapter_source(self) -> str | None:
+        if self.adapter is None or self.adapter == "none":
+            return None
+        if shipped := installed().adapter_folder(self.adapter):
+            # It is a component's default, which gives way to a model that the user has trained.
+            return None if is_tuned(self.id) else str(shipped)
+        return self.adapter
 
     @property
     def objective(self) -> dict[str, Any]:
         """The settings of the objective that narrkit trained it with, such as its `template`; else nothing."""
-        return trained_objective(self.id, self.adapter)
+        return trained_objective(self._adapter_source, self.id)
 
     @property
     def tokenizer(self) -> "Tokenizer":

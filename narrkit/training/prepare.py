@@ -59,7 +59,13 @@ def prepare_job(job: Job, data: Path, split: str | None, limit: int | None, out:
     total, data_hash = _survey(items())
     ready(job)
     identity: dict[str, Any] = {"config": job.config(), "data_hash": data_hash}
-    state = identity | {"status": "running", "data": data.name, "split": split, "items": total, "done": 0}
+    state: dict[str, Any] = identity | {
+        "status": "running",
+        "data": data.name,
+        "split": split,
+        "items": total,
+        "done": 0,
+    }
     state |= {"counts": {}, "examples": dict.fromkeys(SPLITS, 0), "bytes": dict.fromkeys(SPLITS, 0)}
     with MANIFEST.holding(out):
         if MANIFEST.is_in(out):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit import Question, Reader, read, words
+from narrkit import Question, Reader, is_whole_sentence, names, read, words
 from narrkit_edgar.inference import Inference, Relation
 
 _WHO: dict[Relation, str] = {"xIntent": "Who wants to {phrase}?", "xNeed": "Who needs to {phrase}?"}
@@ -33,17 +33,17 @@ def ask_why(inferences: Sequence[Inference], window: Sequence[str], reader: Read
     owners = read(reader, [Question(_WHO[one.relation].format(phrase=one.phrase), passage) for one in inferences])
     questions = []
     for inference, owner in zip(inferences, owners, strict=True):
-        character = _as_character(owner.text)
+        character = _as_character(owner.text, passage)
         fields = {"character": character, "phrase": inference.phrase}
         text, premise = (templates[inference.relation].format(**fields) for templates in (_WHY, _PREMISE))
         questions.append(WhyQuestion(text, character, premise))
     return questions
 
 
-def _as_character(answer: str) -> str:
+def _as_character(answer: str, passage: str) -> str:
     """A reader's answer as it would stand in the middle of a sentence."""
     name = answer.strip(' .,;:!?"“”')
     found = words(name)
-    if not 0 < len(found) <= _LONGEST_NAME:
-        return "someone"
+    if not 0 < len(found) <= _LONGEST_NAME or (is_whole_sentence(answer) and len(found) > 2):
+        return next(iter(names(answer) + names(passage)), "someone")
     return name[0].lower() + name[1:] if found[0] in _NOT_NAMES else name

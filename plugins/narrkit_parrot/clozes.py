@@ -79,11 +79,11 @@ def _links(clause: Clause, twin: Clause, twins: dict[Clause, Clause]) -> Iterato
     if "how" in twin.parts:
         yield "means", f"{clause.text} by {BLANK}", "how", twin.parts["how"]
     when = "when" if twin.sequel_is_stated else "after"
-    for sequel in filter(None, (twin.sequel, clause.sequel)):
+    for felt in filter(None, (twin.sequel, clause.sequel)):
         if (
-            sequel.feeling and not clause.feeling
+            felt.feeling and not clause.feeling
         ):  # from either telling: one that only the other states has to be inferred
-            yield "feeling", f"{sequel.actor} felt {BLANK} {when} {_following(clause, sequel)}", "how", sequel.feeling
+            yield "feeling", f"{felt.actor} felt {BLANK} {when} {_following(clause, felt)}", "how", felt.feeling
             break
     # What merely comes next is asked for only if both tellers thought it worth telling.
     if (sequel := twin.sequel) and len(sequel.action) > 1 and (twin.sequel_is_stated or sequel in twins.values()):

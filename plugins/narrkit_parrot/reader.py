@@ -9,7 +9,8 @@ from pydantic import PositiveInt
 from narrkit import BLANK, Answer, Decoding, Model, Question, Reader, check_template, fill, slot
 from narrkit_parrot.statements import Rewriter, Statement
 
-_STOCK_FORMAT = {"template": "question: {statement} context: {passage}", "mask": "{type} {blank}"}
+# T5 learnt to answer in this format, and a mask token in the question only confuses it.
+_STOCK_FORMAT = {"template": "question: {statement} context: {passage}", "mask": "{type}"}
 
 
 @dataclass

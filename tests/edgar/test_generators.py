@@ -10,6 +10,7 @@ from narrkit_edgar import Inference, Inferrer
 from narrkit_edgar.answering import InstructedAnswerer
 from narrkit_edgar.generator import Edgar
 from narrkit_edgar.inference import PromptedInferrer
+from narrkit_edgar.questions import ask_why
 from narrkit_edgar.ranking import PerplexityRanker
 from samples import FirstWord, Scripted
 
@@ -53,6 +54,11 @@ def test_when_every_answer_restates_the_story_it_says_so_and_stops(caplog):
     )
     assert story.text == f"Rats ate the grain. {ENDING}"
     assert "1 of 3 steps" in caplog.text
+
+
+def test_a_reader_that_answers_in_sentences_still_gives_a_character():
+    (question,) = ask_why([Inference("xIntent", "leave")], ["Then Petra left."], narrkit.load(narrkit.Reader, "tfidf"))
+    assert question.text == "Why did Petra want to leave?"
 
 
 def test_inferences_are_distinct_phrases_of_each_relation():
