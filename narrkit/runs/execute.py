@@ -32,13 +32,13 @@ def execute(job: Job, task: Task, items: Sequence[Any], data: Mapping[str, Any],
     }
     writer = RunWriter(out)
     with RESULTS.holding(out):
-        if RESULTS.is_in(out):
+        if RESULTS.is_in(out) and not _failed_at_once(Run(out)):
             earlier = Run(out)
             if earlier.results["signature"] != results["signature"]:
                 settings = earlier.config() if (out / "config.yaml").exists() else {}
                 raise occupied(out, settings | {"signature": earlier.results["signature"]}, config | results)
             if earlier.results["status"] == "complete" and len(earlier.predictions()) == len(items):
-                log.info("%s already holds this run.", out)
+                log.warning("%s already holds this run, so nothing was run again.", out)
                 return earlier
             results["seconds"] = earlier.results["seconds"]
         writer.report(results)
@@ -56,6 +56,11 @@ def execute(job: Job, task: Task, items: Sequence[Any], data: Mapping[str, Any],
             raise
         writer.report(results | summarize(Run(out).predictions(), job.seed) | {"status": "complete"})
     return Run(out)
+
+
+def _failed_at_once(run: Run) -> bool:
+    """Such a run holds nothing to lose, so the corrected command may take its folder."""
+    return run.results["status"] == "failed" and not run.predictions()
 
 
 def _predict(job: Job, task: Task, items: Sequence[Any], seconds: dict[str, float]) -> list[Line]:

@@ -46,7 +46,9 @@ def prepare(
 
 def prepare_job(job: Job, data: Path, split: str | None, limit: int | None, out: Path, workers: int | None) -> Prepared:
     if "objective" not in job.components:
-        raise InputError("There is no objective. Add one, such as objective=parrot; `narrkit plugins list` has them.")
+        raise InputError(
+            "There is no objective. Add one, such as objective=supervised; `narrkit plugins list` has them."
+        )
     for flag, count in (("--limit", limit), ("--workers", workers)):
         if count is not None and count < 1:
             raise InputError(f"{flag} is {count}. It must be at least 1.")

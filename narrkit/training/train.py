@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from narrkit.config.build import describe
 from narrkit.config.job import Job
 from narrkit.errors import InputError
 from narrkit.files.output import Manifest, occupied, replace_file
@@ -67,17 +66,13 @@ def train(
 
 
 def _check_sources(job: Job, paths: Sequence[Path]) -> None:
+    objective = job.config().get("objective")
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}. Check --data.")
-        if not MANIFEST.is_in(path):
-            if "objective" not in job.components:
-                raise InputError(
-                    f"{path} is not a folder of prepared examples. Add an objective, such as objective=parrot."
-                )
-        elif "objective" in job.components and MANIFEST.read(path)["config"]["objective"] != describe(
-            job.components["objective"]
-        ):
+        if not objective and not MANIFEST.is_in(path):
+            raise InputError(f"{path} holds no prepared examples. Add an objective, such as objective=supervised.")
+        if objective and MANIFEST.is_in(path) and MANIFEST.read(path)["config"]["objective"] != objective:
             raise InputError(f"{path} was prepared with other objective settings. Leave them out, or give the corpus.")
 
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from narrkit import Component, hookimpl
 from narrkit_parrot.ae_qg import AnswerQuestionObjective
-from narrkit_parrot.annotate_spacy import SpacyAnnotator
-from narrkit_parrot.clause_objective import ClauseObjective
+from narrkit_parrot.annotation.spacy import SpacyAnnotator
+from narrkit_parrot.clauses.objective import ClauseObjective
 from narrkit_parrot.objective import ParrotObjective
 from narrkit_parrot.reader import ParrotReader
-from narrkit_parrot.rewrite_qa2d import Qa2dRewriter
-from narrkit_parrot.rewrite_rules import RuleRewriter
+from narrkit_parrot.rewriting.qa2d import Qa2dRewriter
+from narrkit_parrot.rewriting.rules import RuleRewriter
 from narrkit_parrot.spans import Annotator, Mark
 from narrkit_parrot.statements import Rewriter, Statement
 

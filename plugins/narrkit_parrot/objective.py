@@ -20,6 +20,7 @@ Counts = Counter[tuple[str, str]]
 Marked = tuple[str, list[Mark]]
 """A sentence and the spans in it that may be masked."""
 
+_TYPE_MIX = {"what": 41.7, "who": 25.6, "when": 13.4, "where": 10.4, "why": 5.6, "how": 3.3}
 _RANDOM_SPAN_WORDS = (1, 5)  # three on average, as in T5's own pre-training
 
 
@@ -28,12 +29,8 @@ class ParrotObjective(Objective):
     """PARROT's pre-training: typed masks over entities, roles and phrases, filled in from a parallel telling."""
 
     single_threaded = True
-    published_shares: ClassVar = {
-        ("pairs", "kept"): 47.0,
-        **{
-            ("types", name): share
-            for name, share in {"what": 41.7, "who": 25.6, "when": 13.4, "where": 10.4, "why": 5.6, "how": 3.3}.items()
-        },
+    published_shares: ClassVar = {("pairs", "kept"): 47.0} | {
+        ("types", name): share for name, share in _TYPE_MIX.items()
     }
 
     annotator: Annotator = slot(Annotator, "spacy")

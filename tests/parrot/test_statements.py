@@ -4,7 +4,7 @@ import narrkit
 from narrkit import BLANK, Model
 from narrkit_parrot import Rewriter
 from narrkit_parrot.reader import ParrotReader
-from narrkit_parrot.rewrite_qa2d import Qa2dRewriter
+from narrkit_parrot.rewriting.qa2d import Qa2dRewriter
 from samples import Scripted
 
 CASES = {

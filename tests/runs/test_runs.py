@@ -79,6 +79,13 @@ def test_another_run_is_never_overwritten(quiz):
     assert snapshot("run") == before
 
 
+def test_a_run_that_failed_before_any_item_gives_up_its_folder(quiz):
+    FirstWord.fails_on = {QUIZ[0][1]}
+    with pytest.raises(RuntimeError):
+        narrkit.evaluate(quiz, reader=FirstWord(), out="run")
+    assert narrkit.evaluate(quiz, reader="tfidf", out="run").results["status"] == "complete"
+
+
 def test_two_writers_cannot_share_a_folder(quiz):
     with RESULTS.holding(Path("run")), pytest.raises(InputError, match="Another process"):
         narrkit.evaluate(quiz, reader="tfidf", out="run")

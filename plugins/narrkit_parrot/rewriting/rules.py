@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from narrkit import BLANK, load_pipeline, require_pipeline
-from narrkit_parrot.question_parts import CLAUSE_OPENERS, Parts, Tokens, clause_start, take_apart
+from narrkit_parrot.rewriting.question_parts import CLAUSE_OPENERS, Parts, Tokens, clause_start, take_apart
 from narrkit_parrot.statements import Rewriter, Statement
 
 _HAPPEN = {"happen", "occur", "become"}

@@ -5,79 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from narrkit_parrot.feelings import feeling_in
+from narrkit import words
+from narrkit_parrot.clauses.feelings import feeling_in
 
 Span = Any
 Token = Any
 
 _SUBJECTS = {"nsubj", "nsubjpass"}
-_COMPLEMENTS = {
-    "dobj",
-    "dative",
-    "attr",
-    "acomp",
-    "prep",
-    "prt",
-    "advmod",
-    "xcomp",
-    "oprd",
-    "npadvmod",
-    "agent",
-    "neg",
-    "ccomp",
-}
-_PLACE_MARKS = {
-    "in",
-    "into",
-    "to",
-    "at",
-    "on",
-    "under",
-    "behind",
-    "through",
-    "near",
-    "inside",
-    "towards",
-    "toward",
-    "beside",
-    "upon",
-}
-_PLACE_VERBS = {
-    *(
-        "go",
-        "come",
-        "run",
-        "fly",
-        "ride",
-        "walk",
-        "return",
-        "travel",
-        "climb",
-        "fall",
-        "jump",
-        "creep",
-        "flee",
-        "swim",
-        "arrive",
-    ),
-    *(
-        "live",
-        "sit",
-        "lie",
-        "stand",
-        "stay",
-        "sleep",
-        "hide",
-        "put",
-        "take",
-        "carry",
-        "bring",
-        "throw",
-        "lead",
-        "find",
-        "land",
-    ),
-}
+_COMPLEMENTS = frozenset(words("dobj dative attr acomp prep prt advmod xcomp oprd npadvmod agent neg ccomp"))
+_PLACE_MARKS = frozenset(words("in into to at on under behind through near inside towards toward beside upon"))
+_VERBS_OF_GOING = frozenset(words("go come run fly ride walk return travel climb fall jump creep flee swim arrive"))
+_VERBS_OF_PLACING = frozenset(words("live sit lie stand stay sleep hide put take carry bring throw lead find land"))
 _SPEECH_VERBS = {"say", "cry", "reply", "answer", "exclaim", "ask"}
 _QUOTES = {'"', "“", "”", "‘", "’", "'"}
 _BREAKS = {";", ":", "—", "--", ".", "!", "?", "(", *_QUOTES}
@@ -244,17 +182,21 @@ def _parts(clause: Clause) -> Iterator[tuple[str, Span]]:
     if _own_subject(verb) is not None and clause.subject.root.pos_ != "PRON" and _is_character(clause.subject.root):
         yield "who", clause.subject
     for child in verb.rights:
-        if (child.dep_ in ("dobj", "attr") and child.pos_ in ("NOUN", "PROPN") and child.i < clause.predicate.end) or (
-            child.dep_ == "ccomp" and child.i < clause.predicate.end and child.left_edge.i == verb.i + 1
-        ):
+        is_inside = child.i < clause.predicate.end
+        thing = next(child.rights, None) if child.dep_ == "prep" else None
+        if is_inside and _is_object(child):
             yield "what", subtree(child)
-        elif child.dep_ == "prep" and (objects := list(child.rights)):
-            if child.lower_ == "by" and objects[0].tag_ == "VBG":
-                yield "how", subtree(objects[0])
-            elif (
-                child.lower_ in _PLACE_MARKS
-                and verb.lemma_ in _PLACE_VERBS
-                and objects[0].pos_ == "NOUN"
-                and child.i < clause.predicate.end
-            ):
-                yield "where", subtree(child)
+        elif thing is not None and child.lower_ == "by" and thing.tag_ == "VBG":
+            yield "how", subtree(thing)
+        elif is_inside and thing is not None and thing.pos_ == "NOUN" and _gives_place(child):
+            yield "where", subtree(child)
+
+
+def _is_object(word: Token) -> bool:
+    if word.dep_ == "ccomp":
+        return word.left_edge.i == word.head.i + 1
+    return word.dep_ in ("dobj", "attr") and word.pos_ in ("NOUN", "PROPN")
+
+
+def _gives_place(preposition: Token) -> bool:
+    return preposition.lower_ in _PLACE_MARKS and preposition.head.lemma_ in _VERBS_OF_GOING | _VERBS_OF_PLACING

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from narrkit_parrot.clauses import Clause, Span, Token, subtree
+from narrkit_parrot.clauses.finding import Clause, Span, Token, subtree
 
 _TIME_MARKS = {"when", "after", "once", "as", "soon"}
 _CAUSE_MARKS = {"because", "for", "since"}

@@ -53,14 +53,8 @@ def take_apart(doc: Any) -> Parts | None:
     end = _wh_phrase_end(words, wh)
     if end == len(words):
         return None
-    wh_type, wh_rest = WH_TYPES[words[wh].lower_], words[wh + 1 : end]
-    asks_degree = wh_type == "how" and bool(wh_rest)
-    if asks_degree:
-        wh_rest = wh_rest[1:]
-    elif [word.lower_ for word in wh_rest[:2]] in (["kind", "of"], ["type", "of"], ["sort", "of"]):
-        wh_rest = wh_rest[2:]
-    elif words[wh].lower_ != "whose":
-        wh_rest = []  # "which animal" is answered by the whole phrase
+    wh_word, wh_rest = words[wh].lower_, _kept_beside_mask(words[wh:end])
+    wh_type, asks_degree = WH_TYPES[wh_word], wh_word == "how" and end > wh + 1
     auxiliaries = words[end : end + 1] if words[end].lower_ in _AUXILIARIES else []
     tail = words[end + len(auxiliaries) :]
     if auxiliaries and tail and tail[0].lower_ in _NEGATIONS:
@@ -76,18 +70,8 @@ def take_apart(doc: Any) -> Parts | None:
     else:
         return None
     lead_in, preposition = words[: wh - fronted], words[wh - fronted : wh]
-    return Parts(
-        lead_in,
-        preposition,
-        wh_type,
-        wh_rest,
-        asks_degree,
-        words[wh].lower_ == "whose",
-        auxiliaries,
-        subject,
-        verb,
-        rest,
-    )
+    asks_owner = wh_word == "whose"
+    return Parts(lead_in, preposition, wh_type, wh_rest, asks_degree, asks_owner, auxiliaries, subject, verb, rest)
 
 
 def clause_start(words: Tokens) -> int:
@@ -103,16 +87,9 @@ def clause_start(words: Tokens) -> int:
 
 def _question_word(words: Tokens) -> int | None:
     """The first question word that opens the question, or follows a lead-in such as "When it rained,"."""
-    found = [
-        index
-        for index, word in enumerate(words)
-        if word.lower_ in WH_TYPES
-        and (
-            index == 0
-            or words[index - 1].text == ","
-            or (words[index - 1].pos_ == "ADP" and (index == 1 or words[index - 2].text == ","))
-        )
-    ]
+    openings = [0, *(index + 1 for index, word in enumerate(words[:-1]) if word.text == ",")] if words else []
+    places = [index + (words[index].pos_ == "ADP" and words[index].lower_ not in WH_TYPES) for index in openings]
+    found = [index for index in places if index < len(words) and words[index].lower_ in WH_TYPES]
     if found[:1] == [0] and words[0].lower_ == "when" and len(words) > 1 and words[1].lower_ not in _AUXILIARIES:
         found = found[1:]
     return found[0] if found and words[0].lower_ not in _AUXILIARIES else None
@@ -133,6 +110,16 @@ def _wh_phrase_end(words: Tokens, wh: int) -> int:
         ):
             return wh + 1
     return end + (end < len(words) and words[end].lower_ == "else")
+
+
+def _kept_beside_mask(phrase: Tokens) -> Tokens:
+    """The "apples" of "how many apples" or "whose apples". "Which animal" is answered by a whole phrase."""
+    first, *rest = (word.lower_ for word in phrase)
+    if first == "how":
+        return phrase[2:]
+    if rest[:2] in (["kind", "of"], ["type", "of"], ["sort", "of"]):
+        return phrase[3:]
+    return phrase[1:] if first == "whose" else []
 
 
 def _asks_for_subject(auxiliaries: Tokens, tail: Tokens) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from narrkit import load_pipeline, require_pipeline
-from narrkit_parrot.roles import role_of
+from narrkit_parrot.annotation.roles import role_of
 from narrkit_parrot.spans import Annotator, Mark
 
 Token = Any

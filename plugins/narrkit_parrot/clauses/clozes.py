@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from narrkit import BLANK, words
-from narrkit_parrot.clauses import Clause, Span, lemmas
+from narrkit_parrot.clauses.finding import Clause, Span, lemmas
 from narrkit_parrot.statements import Statement
 
 _LONGEST_CUE = 14
@@ -79,10 +79,9 @@ def _links(clause: Clause, twin: Clause, twins: dict[Clause, Clause]) -> Iterato
     if "how" in twin.parts:
         yield "means", f"{clause.text} by {BLANK}", "how", twin.parts["how"]
     when = "when" if twin.sequel_is_stated else "after"
+    # A feeling may come from either telling. One that the evidence does not state has to be inferred.
     for felt in filter(None, (twin.sequel, clause.sequel)):
-        if (
-            felt.feeling and not clause.feeling
-        ):  # from either telling: one that only the other states has to be inferred
+        if felt.feeling and not clause.feeling:
             yield "feeling", f"{felt.actor} felt {BLANK} {when} {_following(clause, felt)}", "how", felt.feeling
             break
     # What merely comes next is asked for only if both tellers thought it worth telling.

@@ -19,10 +19,10 @@ from narrkit import (
     sentences,
     words,
 )
-from narrkit_parrot.clauses import find_clauses
-from narrkit_parrot.clozes import Cloze, find_clozes
+from narrkit_parrot.clauses.clozes import Cloze, find_clozes
+from narrkit_parrot.clauses.finding import find_clauses
+from narrkit_parrot.clauses.links import link
 from narrkit_parrot.evidence import stretch_around
-from narrkit_parrot.links import link
 from narrkit_parrot.statements import Share, check_format
 
 _LONGEST_ANSWER = 22

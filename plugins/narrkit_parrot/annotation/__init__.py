@@ -1,0 +1,1 @@
+"""Ways to find the spans that may be masked."""

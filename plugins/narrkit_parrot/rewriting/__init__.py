@@ -1,0 +1,1 @@
+"""Ways to turn a question into a masked statement."""
