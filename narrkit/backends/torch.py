@@ -52,7 +52,7 @@ class TorchBackend(LocalBackend):
         )
 
         def write(batch: list[list[int]]) -> list[list[Reply]]:
-            inputs = _padded(batch, "right", network.device) if is_seq2seq else _sharing_prefix(network, batch, rows)
+            inputs = _padded(batch, "right", network.device) if is_seq2seq else _prefilled(network, batch, rows)
             output = network.generate(**inputs)
             beams = getattr(output, "beam_indices", None)
             logprobs = network.compute_transition_scores(output.sequences, output.logits, beams, normalize_logits=True)
@@ -104,20 +104,28 @@ def _padded(rows: list[list[int]], side: Literal["left", "right"], device: Any) 
     }
 
 
-def _sharing_prefix(network: Any, prompts: list[list[int]], rows: int) -> dict[str, Any]:
-    """A decoder-only model's inputs, with the tokens that open every prompt computed once, ahead of the padding."""
+def _prefilled(network: Any, prompts: list[list[int]], rows: int) -> dict[str, Any]:
+    """A decoder-only model's inputs with a cache, in which nothing is computed twice.
+
+    Left to itself, transformers reads a prompt again for each of its `rows` of beams or samples, and reads the
+    tokens that open every prompt again for each. Here those come first, ahead of the padding.
+    """
     import torch
 
-    columns = zip(*(ids[:-1] for ids in prompts), strict=False)
+    columns = zip(*(ids[:-2] for ids in prompts), strict=False)
     shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
     # Sliding windows count places in the cache, so padding in the middle would shift them.
     if not shared or len(prompts) * rows == 1 or getattr(network.config, "sliding_window", None):
         return _padded(prompts, "left", network.device)
     prefix = _padded([prompts[0][:shared]], "left", network.device)
     cache = network.base_model(**prefix, use_cache=True).cache
-    cache.batch_repeat_interleave(len(prompts) * rows)
+    cache.batch_repeat_interleave(len(prompts))
     suffixes = _padded([ids[shared:] for ids in prompts], "left", network.device)
     inputs = {key: torch.cat([prefix[key].expand(len(prompts), -1), suffixes[key]], dim=1) for key in prefix}
+    mask = inputs["attention_mask"][:, :-1]  # the last token is left for `generate` to start from
+    positions = (mask.cumsum(1) - 1)[:, shared:]
+    network.base_model(suffixes["input_ids"][:, :-1], attention_mask=mask, position_ids=positions, cache=cache)
+    cache.batch_repeat_interleave(rows)
     return inputs | {"cache": cache}
 
 

@@ -1,5 +1,6 @@
 """The Entropy Index with a sampled language model in the raters' place."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,10 @@ from narrkit.records import Chat, Decoding, Prediction
 from narrkit.studies.responses import TRUTH
 from narrkit.studies.statements import draft_statements
 from narrkit.studies.statistics import binary_entropy
-from narrkit.text import digest, words
+from narrkit.text import words
+
+# The likeliest first words with their probabilities. Drawing every rater from these takes one pass, not one a rater.
+_FIRST_WORDS = Decoding(max_tokens=1, count=4, beams=4)
 
 
 @dataclass
@@ -26,7 +30,7 @@ class ModelEntropy(Evaluator):
     seed: int = 0
 
     def check(self) -> None:
-        self.model.require({"sampling"})
+        self.model.require(_FIRST_WORDS.needs)
 
     def protocol(self) -> str:
         return f"model-rated,{self.model.id},raters={self.raters},seed={self.seed}"
@@ -35,19 +39,18 @@ class ModelEntropy(Evaluator):
         return [self._score(prediction.text) for prediction in predictions]
 
     def _score(self, story: str) -> dict[str, float]:
-        seed = int(digest(f"{self.seed}/{story}")[:8], 16)
-        decoding = Decoding(max_tokens=2, count=self.raters, temperature=1.0, seed=seed)
+        chance = random.Random(f"{self.seed}/{story}")
         requests = [
             Chat(f"{story}\n\nIs this true of the story? {statement}\nAnswer yes or no.")
-            for statement in draft_statements(story, random.Random(seed))
+            for statement in draft_statements(story, chance)
         ]
-        if not all(self.model.fits(request, decoding.max_tokens) for request in requests):
+        if not all(self.model.fits(request, _FIRST_WORDS.max_tokens) for request in requests):
             log.warning("A story is too long for %s, so it has no model-rated entropy. Raise max_input.", self.model.id)
             return {}
         entropies = []
-        for replies in self.model.generate(requests, decoding):
-            # A reply that is neither yes nor no is a rater who did not answer.
-            answers = [TRUTH[word] for reply in replies for word in words(reply.text)[:1] if word in TRUTH]
-            if len(answers) > 1:
-                entropies.append(binary_entropy(answers))
+        for replies in self.model.generate(requests, _FIRST_WORDS):
+            said = [(TRUTH[word], reply) for reply in replies for word in words(reply.text) if word in TRUTH]
+            if said:
+                answers, weights = [answer for answer, _ in said], [math.exp(reply.logprob) for _, reply in said]
+                entropies.append(binary_entropy(chance.choices(answers, weights, k=self.raters)))
         return {"model_rated_entropy": fmean(entropies)} if entropies else {}

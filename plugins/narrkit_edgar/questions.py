@@ -15,6 +15,7 @@ _WHY: dict[Relation, str] = {
 _PREMISE: dict[Relation, str] = {"xIntent": "{character} wanted to {phrase}", "xNeed": "{character} had to {phrase}"}
 
 _LONGEST_NAME = 5
+_NAME_GOES_ON = {"and", "of", "the"}
 _NOT_NAMES = {"the", "a", "an", "he", "she", "they", "we", "you", "it", "his", "her", "their", "my", "our"}
 
 
@@ -46,4 +47,7 @@ def _as_character(answer: str, passage: str) -> str:
     found = words(name)
     if not 0 < len(found) <= _LONGEST_NAME or (is_whole_sentence(answer) and len(found) > 2):
         return next(iter(names(answer) + names(passage)), "someone")
+    first, *rest = name.split()
+    if first in names(passage) and rest and rest[0].islower() and rest[0] not in _NAME_GOES_ON:
+        return first  # the span ran on into what the character did
     return name[0].lower() + name[1:] if found[0] in _NOT_NAMES else name

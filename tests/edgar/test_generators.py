@@ -6,6 +6,7 @@ import pytest
 import narrkit
 from narrkit import Model
 from narrkit.generators.prompt import PromptGenerator
+from narrkit.readers.prompt import PromptReader
 from narrkit_edgar import Inference, Inferrer
 from narrkit_edgar.answering import InstructedAnswerer
 from narrkit_edgar.generator import Edgar
@@ -56,9 +57,21 @@ def test_when_every_answer_restates_the_story_it_says_so_and_stops(caplog):
     assert "1 of 3 steps" in caplog.text
 
 
-def test_a_reader_that_answers_in_sentences_still_gives_a_character():
-    (question,) = ask_why([Inference("xIntent", "leave")], ["Then Petra left."], narrkit.load(narrkit.Reader, "tfidf"))
-    assert question.text == "Why did Petra want to leave?"
+@pytest.mark.parametrize(
+    ("answer", "character"),
+    [
+        ("Then Petra left.", "Petra"),
+        ("Petra had promised her neighbour", "Petra"),
+        ("", "Petra"),
+        ("Petra and Anton", "Petra and Anton"),
+        ("Petra's aunt", "Petra's aunt"),
+        ("The old miller", "the old miller"),
+    ],
+)
+def test_a_readers_answer_is_cut_to_the_character(answer, character):
+    reader = PromptReader(Model("scripted", backend=Scripted([answer])), template="{passage} {question}")
+    (question,) = ask_why([Inference("xIntent", "leave")], ["Then Petra left."], reader)
+    assert question.text == f"Why did {character} want to leave?"
 
 
 def test_inferences_are_distinct_phrases_of_each_relation():

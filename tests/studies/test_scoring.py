@@ -115,8 +115,8 @@ def test_a_rater_may_judge_several_pairs():
     assert (found["wins_a"], found["p"]) == (2, 0.25)
 
 
-def test_model_raters_who_do_not_answer_are_not_counted():
-    replies = ["Yes.", "no", "perhaps", *["yes"] * 3, *["hm"] * 15]
-    evaluator = ModelEntropy(Model("scripted", backend=Scripted(replies)), raters=3)
-    assert evaluator.score([Prediction(STORIES["mill"])]) == [{"model_rated_entropy": 0.5}]
+def test_model_raters_are_drawn_from_the_words_that_answer():
+    split, sure, evasive = ["Yes", "no", "maybe", "the"], ["yes", "Yes", "True", "a"], ["hm"] * 4
+    evaluator = ModelEntropy(Model("scripted", backend=Scripted(split + sure + evasive * 5)), raters=400)
+    assert evaluator.score([Prediction(STORIES["mill"])]) == [{"model_rated_entropy": pytest.approx(0.5, abs=0.01)}]
     assert evaluator.protocol().startswith("model-rated")
