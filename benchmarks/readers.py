@@ -15,6 +15,7 @@ SYSTEMS = {
     "extractive": "reader=extractive",
     "flan-t5-base": "reader=prompt model=flan-t5-base",
     "parrot": "reader=parrot",
+    "parrot-untrained": "reader=parrot-untrained",
 }
 
 BENCHMARKS: dict[str, tuple[str, str, int | None]] = {
@@ -22,11 +23,6 @@ BENCHMARKS: dict[str, tuple[str, str, int | None]] = {
     "fairytaleqa-test": ("fairytaleqa", "test", None),
     "narrativeqa": ("narrativeqa", "test", 300),
 }
-
-
-def add_data_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("fairytaleqa", type=Path, help="a clone of uci-soe/FairytaleQAData")
-    parser.add_argument("narrativeqa", type=Path, help="a clone of google-deepmind/narrativeqa")
 
 
 def rouge_l(args: argparse.Namespace, benchmark: str, overrides: list[str], out: Path) -> str:
@@ -38,7 +34,8 @@ def rouge_l(args: argparse.Namespace, benchmark: str, overrides: list[str], out:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_data_arguments(parser)
+    parser.add_argument("fairytaleqa", type=Path, help="a clone of uci-soe/FairytaleQAData")
+    parser.add_argument("narrativeqa", type=Path, help="a clone of google-deepmind/narrativeqa")
     parser.add_argument("systems", nargs="*", default=list(SYSTEMS), help=", ".join(SYSTEMS))
     args = parser.parse_args()
     print(f"| Overrides | {' | '.join(BENCHMARKS)} |\n|---|{'---|' * len(BENCHMARKS)}")

@@ -13,6 +13,16 @@ def test_float32_answers_are_the_same_on_both_backends(quiz):
     ours, theirs = ([line["prediction"] for line in run.predictions()] for run in runs)
     assert ours == theirs
     assert runs[0].metrics["rougeL"]["value"] > 70
+    assert runs[0].results["provenance"]["models"][0]["parameters"] == 76_961_152
+
+
+def test_flans_output_layer_survives_being_trained_and_saved(quiz):
+    barely = ("objective=supervised", "trainer.max_steps=1", "trainer.learning_rate=1e-9", "trainer.batch_size=1")
+    folder = narrkit.train(quiz, *barely, model="flan-t5-small", out="tuned")
+    pair = [("question: Who owned the mill? context: Petra owned the mill.", "Petra")]
+    torch = narrkit.load(narrkit.Backend, "torch")
+    tuned, stock = (narrkit.Model(name, backend=torch).score(pair)[0] for name in (str(folder), "google/flan-t5-small"))
+    assert tuned.total == pytest.approx(stock.total, abs=1e-3)
 
 
 def test_names_come_back_spelt_as_in_the_story():

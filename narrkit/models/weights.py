@@ -32,7 +32,10 @@ def count_parameters(checkpoint: Checkpoint) -> int:
     with loading(checkpoint), torch.device("meta"):
         config = transformers.AutoConfig.from_pretrained(checkpoint.source, trust_remote_code=False, **checkpoint.pin)
         network = getattr(transformers, (config.architectures or [""])[0], None)
-        return (network(config) if network else transformers.AutoModel.from_config(config)).num_parameters()
+        count = (network(config) if network else transformers.AutoModel.from_config(config)).num_parameters()
+    # transformers builds every T5 with its output layer tied, and unties Flan's only when it sees the weights.
+    is_untied = getattr(config, "scale_decoder_outputs", True) is False
+    return count + (config.vocab_size * config.d_model if is_untied else 0)
 
 
 def load_weights(checkpoint: Checkpoint, auto_class: Any, precision: str, device: str | None) -> Any:

@@ -90,7 +90,7 @@ def _plots(systems: Systems, metric: str | None) -> Iterator[tuple[str, bytes]]:
         if metric in run.metrics and (size := _size(run))
     }
     if metric and len({point["parameters"] for point in sized.values()}) > 1:
-        yield "By model size", plots.by_size(sized, metric)
+        yield "By model size", plots.by_size(sized, list(systems), metric)
 
 
 def _size(run: Run) -> dict[str, Any]:

@@ -48,11 +48,11 @@ def by_slice(records: Sequence[Point], systems: Sequence[str]) -> bytes:
     return image.getvalue()
 
 
-def by_size(points: Mapping[str, Point], metric: str) -> bytes:
+def by_size(points: Mapping[str, Point], systems: Sequence[str], metric: str) -> bytes:
     """Each system's score against its `parameters`. A line joins those of one `family`."""
-    families = list(dict.fromkeys(point["family"] for point in points.values()))
+    families = {point["family"]: systems.index(system) for system, point in reversed(list(points.items()))}
     with _drawing("svg") as (axes, image):
-        for place, family in enumerate(families):
+        for family, place in families.items():
             own = sorted((one for one in points.values() if one["family"] == family), key=lambda one: one["parameters"])
             sizes, values = [one["parameters"] / 1e6 for one in own], [one["value"] for one in own]
             axes.errorbar(sizes, values, _errors(own), marker="o", color=_colour(place), elinewidth=0.8)

@@ -17,7 +17,7 @@ _STOCK_FORMAT = {"template": "question: {statement} context: {passage}", "mask":
 class ParrotReader(Reader):
     """PARROT: turns the question into a statement with a typed mask, and has a T5 model fill it in."""
 
-    model: Model = Model.default("google-t5/t5-base")
+    model: Model = Model.default("google-t5/t5-base", adapter="parrot-t5-base")
     rewriter: Rewriter = slot(Rewriter, "rules")
     template: str | None = None
     """With {statement} and {passage}, and perhaps {question}. By default, the one that the model was trained with."""

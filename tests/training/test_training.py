@@ -118,6 +118,13 @@ def test_examples_that_do_not_fit_are_counted_and_not_cut(quiz, tiny, caplog):
     assert "1 of 8 examples pass 128 tokens" in caplog.text
 
 
+def test_a_shipped_adapter_gives_way_to_a_trained_model_and_names_a_wrong_base(quiz, tiny):
+    folder = narrkit.train(quiz, *FAST, "trainer.max_steps=1", model=tiny("flan"), out="model")
+    assert narrkit.load(narrkit.Reader, "parrot", model=folder).model.checkpoint.adapter is None
+    with pytest.raises(InputError, match=r"trained on google-t5/t5-base, not on .*flan. Set .* or adapter=none"):
+        narrkit.ask("A story.", "Who?", reader="parrot", model=tiny("flan"))
+
+
 def test_a_corpus_needs_an_objective(quiz):
     with pytest.raises(InputError, match="Add an objective"):
         narrkit.train(quiz, out="model")
