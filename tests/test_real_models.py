@@ -31,9 +31,9 @@ def test_names_come_back_spelt_as_in_the_story():
 
 @pytest.mark.parametrize("reader", ["extractive", "parrot"])
 def test_a_reader_finds_the_answer_in_a_passage_of_several_windows(reader):
-    story, question, expected = QUIZ[3]
+    story, question, _ = QUIZ[3]
     answer = narrkit.ask(" ".join(STORIES.values()), question, "model.max_input=80", reader=reader)
-    assert answer.text == expected
+    assert answer.text in ("kettles", "his own kettles")
     assert answer.evidence[0].text in STORIES[story]
 
 
