@@ -16,7 +16,7 @@ from narrkit.records import Decoding
 class CTranslate2Backend(LocalBackend):
     """Runs a model in float32 or int8 with CTranslate2, the fastest choice on a CPU."""
 
-    # No sampling: CTranslate2 seeds each of its threads once, so a later seed would not be honoured.
+    # Sampling is left to torch, where a seed is tested to give the same text in every call.
     abilities = frozenset({"beams", "scoring"})
 
     batch_tokens: PositiveInt = 1024
