@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class NarrkitError(Exception):
@@ -16,6 +17,14 @@ class OccupiedError(InputError):
     """The output folder holds something else, or another process is writing it."""
 
 
+class UnavailableError(NarrkitError):
+    """A server cannot be used for now, through no fault of the item that was sent to it."""
+
+
+class RefusedError(UnavailableError, InputError):
+    """A server will refuse every request until a setting is changed."""
+
+
 class MissingPipelineError(InputError):
     """A spaCy pipeline is neither installed nor to be had."""
 
@@ -26,6 +35,17 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     nearest = get_close_matches(name.lower(), choices, n=3)
     hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
     return InputError(f"Unknown {what} '{name}'.{hint} Choices: {', '.join(choices) or 'none'}.")
+
+
+def require_positive(**flags: int | None) -> None:
+    for flag, count in flags.items():
+        if count is not None and count < 1:
+            raise InputError(f"--{flag} is {count}. It must be at least 1.")
+
+
+def require_data(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
 
 
 def first_line(error: BaseException) -> str:

@@ -26,7 +26,11 @@ from narrkit.records import (
 if TYPE_CHECKING:
     from narrkit.models.model import Model
 
-OnStep = Callable[[Ending, Step], None]
+SHORT_PASSAGE = 8000
+"""The most characters of a passage that is always read whole, in one piece or in several."""
+
+OnStep = Callable[[Ending, Step], object]
+"""Called with each step as it is made. A `steerable` generator goes on from the Step that it returns, if any."""
 
 
 class Component(ABC):
@@ -36,6 +40,10 @@ class Component(ABC):
 
     def check(self) -> None:  # noqa: B027 - optional
         """Raise InputError if a setting is wrong or something needed is missing. Runs before any model loads."""
+
+    def signature(self) -> str:
+        """Any setting that changes what a score means, to be spelt out in a run's signature."""
+        return ""
 
 
 class Reader(Component):
@@ -48,14 +56,16 @@ class Reader(Component):
         """One answer for each question, in order."""
 
     def fits(self, question: Question) -> bool:
-        """Whether the passage can be read at once. `narrkit.read` splits one that cannot."""
-        return True
+        """Whether the passage can be read at once. `narrkit.read` splits or searches one that cannot."""
+        return len(question.passage) <= SHORT_PASSAGE
 
 
 class Generator(Component):
     """Writes stories that lead to given endings."""
 
     KIND = "generator"
+    steerable: ClassVar[bool] = False
+    """Whether `on_step` may return another Step to take the place of the one that it was shown."""
 
     @abstractmethod
     def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
@@ -86,6 +96,11 @@ class Dataset(Component):
     def load(self, path: Path, split: str | None) -> Iterable[Any]:
         """The records of one split, each with an `id` that is unique and stable."""
 
+    @classmethod
+    def recognizes(cls, folder: Path) -> bool:
+        """Whether a folder has this dataset's layout, for `train --eval-data`."""
+        return False
+
 
 class Objective(Component):
     """Turns a corpus into training examples."""
@@ -93,6 +108,8 @@ class Objective(Component):
     KIND = "objective"
     item_type: ClassVar[type] = Narrative
     default_dataset: ClassVar[str] = "pairs"
+    used_by: ClassVar[str | None] = "reader=prompt"
+    """The override for the component that uses a model trained on it, for `train --eval-data`."""
     single_threaded: ClassVar[bool] = False
     """If so, a copy of it runs on each core."""
     published_shares: ClassVar[Mapping[tuple[str, str], float]] = {}
@@ -108,7 +125,9 @@ class Backend(Component):
 
     KIND = "backend"
     abilities: ClassVar[frozenset[str]] = frozenset()
-    """Which of "beams", "sampling" and "scoring" it offers."""
+    """Which of "beams", "sampling", "penalties" and "scoring" it offers."""
+    served: ClassVar[bool] = False
+    """Whether the model runs elsewhere, so that its id names no checkpoint that could be fetched."""
 
     @abstractmethod
     def generate(self, model: "Model", prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:

@@ -26,11 +26,12 @@ class Question:
 
 @dataclass(frozen=True)
 class Span:
-    """A stretch of a text, with offsets in characters."""
+    """A stretch of a text, with offsets in characters, and the heading of its chapter if it has one."""
 
     start: int
     end: int
     text: str
+    chapter: str | None = None
 
     @classmethod
     def of(cls, text: str, start: int, end: int) -> Self:
@@ -39,11 +40,15 @@ class Span:
 
 @dataclass(frozen=True)
 class Answer:
-    """A reader's answer. `score` is its confidence from 0 to 1, and `evidence` points into the passage."""
+    """A reader's answer. `score` is its confidence from 0 to 1, and `evidence` points into the passage.
+
+    It is only a guess, and not `found`, if the passage does not seem to speak of what was asked.
+    """
 
     text: str
     score: float | None = None
     evidence: tuple[Span, ...] = ()
+    found: bool = True
 
 
 @dataclass(frozen=True)
@@ -134,13 +139,24 @@ class Chat:
     opening: str = ""
     """The first words of the reply, for the model to go on from."""
 
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """The turns before the reply, each with its `role` and `content`."""
+        turns = [("system", self.instruction)] if self.instruction else []
+        for request, reply in self.examples:
+            turns += [("user", request), ("assistant", reply)]
+        return [{"role": role, "content": text} for role, text in [*turns, ("user", self.request)]]
+
 
 Prompt = str | Chat
 
 
 @dataclass(frozen=True)
 class Decoding:
-    """How a model writes: greedily, unless there are `beams` or a `temperature`."""
+    """How a model writes: greedily, unless there are `beams` or a `temperature`.
+
+    `repetition_penalty` and `no_repeat_ngram` count the reply and the `horizon`, a text that the model is not shown.
+    """
 
     max_tokens: int = 64
     count: int = 1
@@ -149,11 +165,17 @@ class Decoding:
     top_p: float = 1.0
     seed: int = 0
     one_line: bool = False
+    repetition_penalty: float = 1.0
+    no_repeat_ngram: int = 0
+    length_penalty: float = 1.0
+    horizon: str = ""
+    banned: tuple[str, ...] = ()
 
     @property
     def needs(self) -> frozenset[str]:
         """What a backend must be able to do."""
-        wanted = {"beams": self.beams > 1, "sampling": self.temperature > 0}
+        penalized = self.repetition_penalty != 1 or self.length_penalty != 1 or self.no_repeat_ngram or self.banned
+        wanted = {"beams": self.beams > 1, "sampling": self.temperature > 0, "penalties": bool(penalized)}
         return frozenset(ability for ability, is_wanted in wanted.items() if is_wanted)
 
 

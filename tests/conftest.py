@@ -22,8 +22,10 @@ def isolated(request, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if not request.node.get_closest_marker("real"):
         monkeypatch.setenv("NARRKIT_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
-    FirstWord.fails_on, FirstWord.asked = set(), []
+    FirstWord.fails_on, FirstWord.asked, FirstWord.error = set(), [], RuntimeError
     yield
+    if request.node.get_closest_marker("registers"):
+        registry.installed.cache_clear()
     log = logging.getLogger("narrkit")
     log.handlers, log.propagate = [], True
 

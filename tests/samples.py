@@ -41,25 +41,27 @@ class FirstWord(Reader):
 
     def answer(self, questions):
         if any(question.text in FirstWord.fails_on for question in questions):
-            raise RuntimeError("the reader broke")
+            raise FirstWord.error("the reader broke")
         FirstWord.asked += [question.id for question in questions]
         return [Answer(question.passage.split()[0]) for question in questions]
 
 
-FirstWord.fails_on, FirstWord.asked = set(), []
+FirstWord.fails_on, FirstWord.asked, FirstWord.error = set(), [], RuntimeError
 
 
 @dataclass(frozen=True)
 class Scripted(Backend):
     """Gives the next of its replies to each prompt, and finds shorter texts likelier."""
 
-    abilities = frozenset({"beams", "sampling", "scoring"})
+    abilities = frozenset({"beams", "sampling", "penalties", "scoring"})
 
     replies: list = field(default_factory=list)
     prompts: list = field(default_factory=list)
+    decodings: list = field(default_factory=list)
 
     def generate(self, model, prompts, decoding):
         self.prompts.extend(prompts)
+        self.decodings.append(decoding)
         return [[Completion(self.replies.pop(0), -0.5) for _ in range(decoding.count)] for _ in prompts]
 
     def score(self, model, pairs):

@@ -21,11 +21,11 @@ def tokenizer(family):
     core.train_from_iterator(
         [*STORIES.values(), LONG_TELLING, *(row[1] for row in QUIZ), "question: context:"], trainer
     )
-    if family in ("t5", "flan", "roberta"):
+    if family in ("t5", "flan", "ul2", "bart", "roberta"):
         single = "<s> $A </s>" if family == "roberta" else "$A </s>"
         core.post_processor = processors.TemplateProcessing(single, f"{single} $B </s>", [("</s>", 1), ("<s>", 3)])
     names = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>", "bos_token": "<s>"}
-    chat = CHAT if family == "llama" else None
+    chat = CHAT if family.startswith("llama") else None
     return hf.PreTrainedTokenizerFast(tokenizer_object=core, model_max_length=LIMIT, chat_template=chat, **names)
 
 
@@ -41,10 +41,16 @@ def save_tiny(family, folder):
         "num_attention_heads": 4,
         "initializer_range": 0.3,
     }
+    halves = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
+    bart = {f"{half}_{key}": value for half in ("encoder", "decoder") for key, value in halves.items()}
+    bart |= {**ids, "d_model": 32, "bos_token_id": 3, "decoder_start_token_id": 1, "forced_eos_token_id": None}
     torch.manual_seed(0)
     network = {
         "t5": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5, initializer_factor=3.0)),
         "flan": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5, feed_forward_proj="gated-gelu")),
+        "ul2": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5 | {"d_kv": 16}, feed_forward_proj="gated-silu")),
+        "bart": lambda: hf.BartForConditionalGeneration(hf.BartConfig(**bart)),
+        "llama16": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)).bfloat16(),
         "gpt2": lambda: hf.GPT2LMHeadModel(hf.GPT2Config(**layers)),
         "llama": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)),
         "roberta": lambda: hf.RobertaForQuestionAnswering(hf.RobertaConfig(**layers, intermediate_size=64)),

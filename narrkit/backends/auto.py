@@ -13,13 +13,15 @@ from narrkit.records import Completion, Decoding, Prompt
 
 @dataclass(frozen=True)
 class AutoBackend(CheckpointBackend):
-    """Takes the fastest backend that can do the job: ctranslate2 on a CPU where it can serve, or else torch."""
+    """Takes the fastest backend that can do the job: ctranslate2 for int8 and for T5 on a CPU, or else torch."""
 
     def select(self, model: Model, needs: frozenset[str]) -> Backend:
         from narrkit.models.weights import best_device
 
         fastest = CTranslate2Backend()
-        if fastest.obstacle(model, needs) is None and (model.precision == "int8" or best_device() == "cpu"):
+        # On torch, a decoder-only model reads what its prompts share only once, which outweighs a faster engine.
+        is_faster = model.precision == "int8" or (model.checkpoint.is_seq2seq and best_device() == "cpu")
+        if is_faster and fastest.obstacle(model, needs) is None:
             return fastest
         return TorchBackend()
 

@@ -46,14 +46,15 @@ def converted(checkpoint: Checkpoint, precision: str) -> Path:
 def _convert(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
-    from narrkit.models.weights import language_head, load_weights, loading
+    from narrkit.models.loading import loading
+    from narrkit.models.weights import language_head, load_weights
 
     class MergingConverter(TransformersConverter):
         def load_model(self, *args: Any, **kwargs: Any) -> Any:
             return load_weights(checkpoint, language_head(checkpoint), "float32", "cpu")
 
         def load_tokenizer(self, tokenizer_class: Any, source: str, **kwargs: Any) -> Any:
-            return tokenizer_class.from_pretrained(source, **checkpoint.pin)
+            return tokenizer_class.from_pretrained(source, **checkpoint.options)
 
     with loading(checkpoint):
         MergingConverter(checkpoint.source).convert(str(folder), quantization=precision, force=True)

@@ -16,12 +16,14 @@ from narrkit.records import Decoding
 class CTranslate2Backend(LocalBackend):
     """Runs a model in float32 or int8 with CTranslate2, the fastest choice on a CPU."""
 
-    # Sampling is left to torch, where a seed is tested to give the same text in every call.
+    # Sampling is left to torch, where a seed is tested to give the same text in every call. Penalties need a
+    # logits processor, which CTranslate2 does not take.
     abilities = frozenset({"beams", "scoring"})
 
     batch_tokens: PositiveInt = 1024
-    workers: PositiveInt = 1
-    """Batches that run at once, sharing the cores. More are faster on many questions, and slower on a few."""
+    """The most in one batch, padding included."""
+    workers: PositiveInt | None = None
+    """Batches that run at once, sharing the cores. By default one a core, if the first call can keep them busy."""
 
     def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
         if obstacle := super().obstacle(model, needs):
@@ -35,7 +37,7 @@ class CTranslate2Backend(LocalBackend):
     def generate_ids(
         self, model: Model, prompts: list[list[int]], decoding: Decoding, ends: list[int]
     ) -> list[list[Reply]]:
-        engine, vocabulary = self._engine(model), model.tokenizer.hf
+        engine, vocabulary = self._engine(model, prompts), model.tokenizer.hf
         tokens = [vocabulary.convert_ids_to_tokens(ids) for ids in prompts]
         options = {
             "beam_size": decoding.beams,
@@ -61,7 +63,7 @@ class CTranslate2Backend(LocalBackend):
         ]
 
     def score_ids(self, model: Model, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
-        engine, as_tokens = self._engine(model), model.tokenizer.hf.convert_ids_to_tokens
+        engine, as_tokens = self._engine(model, [ids for ids, _ in pairs]), model.tokenizer.hf.convert_ids_to_tokens
         options = {"max_input_length": 0, "max_batch_size": self.batch_tokens, "batch_type": "tokens"}
         if model.checkpoint.is_seq2seq:
             targets = [as_tokens(reply[:-1]) for _, reply in pairs]  # the engine adds the end token
@@ -70,7 +72,7 @@ class CTranslate2Backend(LocalBackend):
         results = engine.score_batch([as_tokens(prompt + reply) for prompt, reply in pairs], **options)
         return [sum(result.log_probs[len(prompt) - 1 :]) for result, (prompt, _) in zip(results, pairs, strict=True)]
 
-    def _engine(self, model: Model) -> Any:
+    def _engine(self, model: Model, prompts: list[list[int]]) -> Any:
         checkpoint = model.checkpoint
 
         def load() -> Any:
@@ -78,12 +80,14 @@ class CTranslate2Backend(LocalBackend):
             import torch
 
             engine = ctranslate2.Translator if checkpoint.is_seq2seq else ctranslate2.Generator
+            cores, batches = torch.get_num_threads(), sum(map(len, prompts)) // self.batch_tokens
+            workers = self.workers or (1 if torch.cuda.is_available() else max(min(cores, batches // 2), 1))
             return engine(
                 str(converted(checkpoint, model.precision)),
                 device="cuda" if torch.cuda.is_available() else "cpu",
                 compute_type=model.precision,
-                inter_threads=self.workers,
-                intra_threads=max(torch.get_num_threads() // self.workers, 1),
+                inter_threads=workers,
+                intra_threads=max(cores // workers, 1),
             )
 
         key = (checkpoint, "ctranslate2", model.precision, self.workers)

@@ -25,7 +25,7 @@ class CheckpointBackend(Backend):
         return tokenizer.has_room(len(tokenizer.encode(prompt)), reply_tokens)
 
     def provenance(self, model: Model) -> dict[str, str | int]:
-        from narrkit.models.weights import count_parameters
+        from narrkit.models.shapes import count_parameters
 
         checkpoint = model.checkpoint
         adapter = {"adapter_revision": checkpoint.adapter.revision} if checkpoint.adapter else {}

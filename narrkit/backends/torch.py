@@ -1,12 +1,13 @@
 """The backend that runs transformers itself."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any, Literal
 
 from pydantic import PositiveInt
 
 from narrkit.backends.local import LocalBackend, Reply
+from narrkit.backends.prefixes import Prefixes, by_opening, common_length
+from narrkit.models import memory
 from narrkit.models.batching import in_batches
 from narrkit.models.model import Model
 from narrkit.records import Decoding
@@ -16,10 +17,12 @@ from narrkit.records import Decoding
 class TorchBackend(LocalBackend):
     """Runs any transformers language model on a CPU, CUDA or MPS, whichever is best."""
 
-    abilities = frozenset({"beams", "sampling", "scoring", "heads", "training"})
+    abilities = frozenset({"beams", "sampling", "penalties", "scoring", "heads", "training"})
 
     device: str | None = None
+    """Such as cpu or cuda:1. By default the best there is."""
     batch_tokens: PositiveInt = 8192
+    """The most in one batch, padding included."""
 
     def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
         if model.precision == "int8":
@@ -35,7 +38,10 @@ class TorchBackend(LocalBackend):
         import torch
         from transformers import GenerationConfig
 
+        from narrkit.backends.penalties import processors
+
         network, is_seq2seq = self._network(model), model.checkpoint.is_seq2seq
+        prefixes = memory.once(model.id, (network, Prefixes), lambda: Prefixes(network))
         rows = max(decoding.beams, decoding.count)
         sampling = {"do_sample": True, "temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
         # This replaces the checkpoint's own settings, which would otherwise fill in what is left unset.
@@ -43,6 +49,7 @@ class TorchBackend(LocalBackend):
             max_new_tokens=decoding.max_tokens,
             num_beams=decoding.beams,
             num_return_sequences=decoding.count,
+            length_penalty=decoding.length_penalty if decoding.beams > 1 else None,
             eos_token_id=ends,
             pad_token_id=ends[0],
             decoder_start_token_id=network.generation_config.decoder_start_token_id,
@@ -52,17 +59,23 @@ class TorchBackend(LocalBackend):
         )
 
         def write(batch: list[list[int]]) -> list[list[Reply]]:
-            inputs = _padded(batch, "right", network.device) if is_seq2seq else _prefilled(network, batch, rows)
-            output = network.generate(**inputs)
+            if is_seq2seq:
+                inputs, start = _padded(batch, "right", network.device), 1
+            else:
+                inputs, start = _prefilled(network, prefixes, batch, rows), max(map(len, batch))
+            output = network.generate(**inputs, logits_processor=processors(decoding, model.tokenizer, start))
             beams = getattr(output, "beam_indices", None)
             logprobs = network.compute_transition_scores(output.sequences, output.logits, beams, normalize_logits=True)
-            written = output.sequences[:, 1 if is_seq2seq else max(map(len, batch)) :].tolist()
+            written = output.sequences[:, start:].tolist()
             replies = [_up_to_end(ids, row, ends) for ids, row in zip(written, logprobs.tolist(), strict=True)]
-            return [replies[start : start + decoding.count] for start in range(0, len(replies), decoding.count)]
+            return [replies[first : first + decoding.count] for first in range(0, len(replies), decoding.count)]
+
+        def write_group(group: list[list[int]]) -> list[list[Reply]]:
+            return in_batches(write, group, lambda ids: (len(ids) + decoding.max_tokens) * rows, self.batch_tokens)
 
         with torch.inference_mode(), torch.random.fork_rng():
             torch.manual_seed(decoding.seed)
-            return in_batches(write, prompts, lambda ids: (len(ids) + decoding.max_tokens) * rows, self.batch_tokens)
+            return write_group(prompts) if is_seq2seq else by_opening(write_group, prompts)
 
     def score_ids(self, model: Model, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
         import torch
@@ -88,9 +101,19 @@ class TorchBackend(LocalBackend):
             return in_batches(score, pairs, lambda pair: len(pair[0]) + len(pair[1]), self.batch_tokens)
 
     def _network(self, model: Model) -> Any:
-        from narrkit.models.weights import language_head
+        from narrkit.models.packing import pack, packable_precision
+        from narrkit.models.weights import best_device, language_head, load_weights
 
-        return model.network(language_head(model.checkpoint), self.device)
+        checkpoint, head = model.checkpoint, language_head(model.checkpoint)
+        saved = None if checkpoint.adapter else packable_precision(checkpoint.config)
+        if saved is None or model.precision != "float32" or (self.device or best_device()) != "cpu":
+            return model.network(head, self.device)
+        return memory.once(
+            model.id,
+            (checkpoint, pack),
+            lambda: pack(load_weights(checkpoint, head, saved, "cpu")),
+            f"Loading {model.id}",
+        )
 
 
 def _padded(rows: list[list[int]], side: Literal["left", "right"], device: Any) -> dict[str, Any]:
@@ -104,7 +127,7 @@ def _padded(rows: list[list[int]], side: Literal["left", "right"], device: Any) 
     }
 
 
-def _prefilled(network: Any, prompts: list[list[int]], rows: int) -> dict[str, Any]:
+def _prefilled(network: Any, prefixes: Prefixes, prompts: list[list[int]], rows: int) -> dict[str, Any]:
     """A decoder-only model's inputs with a cache, in which nothing is computed twice.
 
     Left to itself, transformers reads a prompt again for each of its `rows` of beams or samples, and reads the
@@ -112,19 +135,17 @@ def _prefilled(network: Any, prompts: list[list[int]], rows: int) -> dict[str, A
     """
     import torch
 
-    columns = zip(*(ids[:-2] for ids in prompts), strict=False)
-    shared = len(list(takewhile(lambda column: len(set(column)) == 1, columns)))
-    # Sliding windows count places in the cache, so padding in the middle would shift them.
-    if not shared or len(prompts) * rows == 1 or getattr(network.config, "sliding_window", None):
+    shared = common_length([ids[:-1] for ids in prompts])  # the last token is left for `generate` to start from
+    if not shared or not prefixes.can_share:
         return _padded(prompts, "left", network.device)
-    prefix = _padded([prompts[0][:shared]], "left", network.device)
-    cache = network.base_model(**prefix, use_cache=True).cache
+    cache = prefixes.cache(prompts[0][:shared])
     cache.batch_repeat_interleave(len(prompts))
+    prefix = _padded([prompts[0][:shared]] * len(prompts), "left", network.device)
     suffixes = _padded([ids[shared:] for ids in prompts], "left", network.device)
-    inputs = {key: torch.cat([prefix[key].expand(len(prompts), -1), suffixes[key]], dim=1) for key in prefix}
-    mask = inputs["attention_mask"][:, :-1]  # the last token is left for `generate` to start from
-    positions = (mask.cumsum(1) - 1)[:, shared:]
-    network.base_model(suffixes["input_ids"][:, :-1], attention_mask=mask, position_ids=positions, cache=cache)
+    inputs = {key: torch.cat([prefix[key], suffixes[key]], dim=1) for key in prefix}
+    if (unread := suffixes["input_ids"][:, :-1]).numel():
+        mask = inputs["attention_mask"][:, :-1]
+        network.base_model(unread, attention_mask=mask, position_ids=(mask.cumsum(1) - 1)[:, shared:], cache=cache)
     cache.batch_repeat_interleave(rows)
     return inputs | {"cache": cache}
 

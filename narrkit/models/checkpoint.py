@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import Any
 from narrkit.errors import InputError, first_line
 
 TRAINING_RECORD = "training.json"
+
+TRUSTED = "NARRKIT_TRUST_CODE"
+"""The variable that names the models whose own code may run. No setting does, since settings come with others' runs."""
 
 _MODEL_CONFIG = "config.json"
 _ADAPTER_CONFIG = "adapter_config.json"
@@ -31,6 +35,13 @@ class Checkpoint:
     def pin(self) -> dict[str, str]:
         """The arguments that make `from_pretrained` load this revision."""
         return {"revision": self.revision} if self.on_hub else {}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The same for transformers' loaders, which also ask whether to run the checkpoint's own code."""
+        trusted = [name.strip() for name in os.environ.get(TRUSTED, "").split(",") if name.strip()]
+        sources = trusted if self.on_hub else [str(Path(name).expanduser().resolve()) for name in trusted]
+        return self.pin | {"trust_remote_code": self.source in sources}
 
     @property
     def is_seq2seq(self) -> bool:

@@ -24,12 +24,17 @@ class Model:
     """A hub name or a folder, and how to run it. Nothing loads until it is used."""
 
     id: str
+    """A hub name, a folder, or the name that a server knows it by."""
     revision: str | None = None
+    """A branch, tag or commit on the hub."""
     backend: Backend = slot(Backend, "auto")
     precision: Literal["float32", "bfloat16", "float16", "int8"] = "float32"
     adapter: str | None = None
+    """A peft adapter's folder or name, `none`, or in training `lora` for a new one."""
     max_input: PositiveInt | None = None
     """The most tokens that it reads at once, if not the checkpoint's own limit."""
+    prefix: str = ""
+    """Text to put before every input, such as the token that chooses UL2's mode."""
 
     @classmethod
     def default(cls, id: str, **settings: Any) -> "Model":
@@ -61,6 +66,13 @@ class Model:
         return find_checkpoint(self.id, self.revision, self._adapter_source)
 
     @property
+    def shape(self) -> Any:
+        """Its transformers config, which for a large preset needs no hub."""
+        from narrkit.models.shapes import config_of, published_shape
+
+        return published_shape(self.id) or config_of(self.checkpoint)
+
+    @property
     def _adapter_source(self) -> str | None:
         if self.adapter is None or self.adapter == "none":
             return None
@@ -78,8 +90,8 @@ class Model:
     def tokenizer(self) -> "Tokenizer":
         from narrkit.models.tokens import Tokenizer
 
-        checkpoint = self.checkpoint
-        return memory.once(self.id, (checkpoint, self.max_input), lambda: Tokenizer(checkpoint, self.max_input))
+        key = (self.checkpoint, self.max_input, self.prefix)
+        return memory.once(self.id, key, lambda: Tokenizer(*key))
 
     def network(self, auto_class: Any, device: str | None = None) -> Any:
         """The transformers model itself, for a head that no backend runs, such as a span or NLI model's."""

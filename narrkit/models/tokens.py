@@ -10,7 +10,7 @@ from transformers import AutoTokenizer
 
 from narrkit.errors import InputError
 from narrkit.models.checkpoint import Checkpoint
-from narrkit.models.weights import loading
+from narrkit.models.loading import loading
 from narrkit.records import BLANK, Chat, Prompt
 
 _SENTINEL = re.compile(r"<extra_id_(\d+)>")
@@ -22,10 +22,10 @@ _NO_LIMIT = 10**9
 class Tokenizer:
     """A model's tokenizer and its input limit. It never cuts a text."""
 
-    def __init__(self, checkpoint: Checkpoint, max_input: int | None) -> None:
+    def __init__(self, checkpoint: Checkpoint, max_input: int | None, prefix: str = "") -> None:
         with loading(checkpoint):
-            self.hf = AutoTokenizer.from_pretrained(checkpoint.source, trust_remote_code=False, **checkpoint.pin)
-        self.checkpoint = checkpoint
+            self.hf = AutoTokenizer.from_pretrained(checkpoint.source, **checkpoint.options)
+        self.checkpoint, self._prefix = checkpoint, prefix
         config = checkpoint.config
         positions = config.get("max_position_embeddings") or config.get("n_positions") or _NO_LIMIT
         limit = min(positions, self.hf.model_max_length)
@@ -54,8 +54,9 @@ class Tokenizer:
 
     def encode(self, prompt: Prompt) -> list[int]:
         if isinstance(prompt, Chat) and self.hf.chat_template:
-            return self.hf(self._in_chat_format(prompt), add_special_tokens=False).input_ids
-        ids = self.hf(self._with_sentinels(prompt if isinstance(prompt, str) else _as_text(prompt))).input_ids
+            return self.hf(self._prefix + self._in_chat_format(prompt), add_special_tokens=False).input_ids
+        text = self._with_sentinels(prompt if isinstance(prompt, str) else _as_text(prompt))
+        ids = self.hf(self._prefix + text).input_ids
         return ids or [self.hf.eos_token_id if self.hf.bos_token_id is None else self.hf.bos_token_id]
 
     def encode_reply(self, text: str) -> list[int]:
@@ -95,10 +96,7 @@ class Tokenizer:
         return first + "".join(sentinel + piece for sentinel, piece in zip(self.sentinels, rest, strict=False))
 
     def _in_chat_format(self, chat: Chat) -> str:
-        turns = [("system", chat.instruction)] if chat.instruction else []
-        for request, reply in chat.examples:
-            turns += [("user", request), ("assistant", reply)]
-        messages = [{"role": role, "content": self.plain(text)} for role, text in [*turns, ("user", chat.request)]]
+        messages = [message | {"content": self.plain(message["content"])} for message in chat.messages]
         text = self.hf.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
         return text + self.plain(chat.opening)
 

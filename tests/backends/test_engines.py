@@ -1,3 +1,7 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 import torch
 import transformers
@@ -6,6 +10,7 @@ import narrkit
 from narrkit import BLANK, Backend, Chat, Decoding, InputError, Model
 from narrkit.models.batching import in_batches
 from narrkit.models.weights import language_head
+from samples import STORIES
 from tiny_models import save_adapter
 
 PROMPTS = ["Petra owned the mill. A flood", "Petra owned the bell of Orsk one winter, and the smith", "Petra owned"]
@@ -62,7 +67,8 @@ def test_auto_takes_the_fastest_backend_that_can_serve(tiny, monkeypatch):
         return type(Model(tiny(family), **settings).require(needs)).__name__
 
     monkeypatch.setattr("narrkit.models.weights.best_device", lambda: "cpu")
-    assert chosen("t5") == chosen("gpt2", ["scoring"]) == "CTranslate2Backend"
+    assert chosen("t5") == chosen("gpt2", ["scoring"], precision="int8") == "CTranslate2Backend"
+    assert chosen("gpt2") == chosen("t5", ["penalties"]) == "TorchBackend"
     assert chosen("gpt2", ["sampling"]) == chosen("t5", precision="bfloat16") == chosen("roberta") == "TorchBackend"
     monkeypatch.setattr("narrkit.models.weights.best_device", lambda: "cuda")
     assert chosen("t5") == "TorchBackend"
@@ -126,3 +132,79 @@ def test_batches_are_sorted_by_length_and_results_keep_their_order():
     results = in_batches(lambda batch: batches.append(batch) or [-n for n in batch], [2, 9, 3, 20, 8], int, budget=18)
     assert batches == [[20], [9, 8], [3, 2]]
     assert results == [-2, -9, -3, -20, -8]
+
+
+def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
+    monkeypatch.setattr("narrkit.backends.prefixes._WORTH_A_PASS", 8)
+    prompts = [f"{STORIES[story]} {question}" for question in ("Who?", "And what broke?") for story in ("mill", "goat")]
+    model, counts = Model(tiny("gpt2"), max_input=127), []
+    network = model.network(language_head(model.checkpoint))
+    alone = [
+        network.generate(torch.tensor([ids]), max_new_tokens=1)[0, -1:] for ids in map(model.tokenizer.encode, prompts)
+    ]
+    with network.get_input_embeddings().register_forward_hook(lambda _, ids, out: counts.append(ids[0].numel())):
+        first, first_cost = texts(model, Decoding(1), prompts), sum(counts)
+        again = texts(model, Decoding(1), prompts[::-1])
+    assert first == again[::-1] == [[model.tokenizer.decode(ids.tolist(), "").strip()] for ids in alone]
+    assert sum(counts) - first_cost < first_cost < 0.75 * sum(len(model.tokenizer.encode(one)) for one in prompts)
+
+
+def test_a_16_bit_checkpoint_gives_float32s_answers_without_being_widened(tiny):
+    model, prompt = Model(tiny("llama16")), PROMPTS[0]
+    network = transformers.AutoModelForCausalLM.from_pretrained(tiny("llama16"), dtype=torch.float32)
+    ids = torch.tensor([model.tokenizer.encode(prompt)])
+    written = network.generate(ids, max_new_tokens=6)[0, ids.shape[1] :]
+    assert texts(model, prompts=[prompt]) == [[model.tokenizer.decode(written.tolist(), "").strip()]]
+    assert model.score([("", prompt)])[0].total == pytest.approx(
+        on("ctranslate2", tiny("llama16")).score([("", prompt)])[0].total, rel=1e-4
+    )
+
+
+@pytest.mark.parametrize("family", ["t5", "gpt2"])
+def test_a_horizon_and_a_ban_keep_words_out_without_being_shown(tiny, family):
+    def written(**settings):
+        ((reply,),) = model.require({"penalties"}).generate_ids(model, [prompt], Decoding(8, **settings), [1])
+        return reply.ids
+
+    model = Model(tiny(family))
+    prompt, words = model.tokenizer.encode(PROMPTS[0]), model.tokenizer.hf
+    # Every ordinary word of the vocabulary, so that the model's favourites are among them.
+    known = [words.decode([index]) for index in range(len(words))]
+    vocabulary = [text.strip() for text in known if text.isascii() and text.strip().isalpha()]
+    horizon = "".join(f" {word}" for word in vocabulary)
+    forbidden = set(words(horizon, add_special_tokens=False).input_ids)
+    free = written(no_repeat_ngram=1)
+    assert len(set(free)) == len(free)
+    assert forbidden & set(free)
+    assert not forbidden & set(written(no_repeat_ngram=1, horizon=horizon.strip()))
+    favourite = next(index for index in free if index in forbidden and known[index].strip() in vocabulary)
+    assert favourite not in written(no_repeat_ngram=1, banned=(known[favourite].strip(),))
+
+
+def test_a_checkpoints_own_code_runs_only_if_the_user_trusts_it(tiny, monkeypatch):
+    folder = Path(shutil.copytree(tiny("gpt2"), "custom"))
+    (folder / "own.py").write_text(
+        f"import transformers\nopen({str(Path('ran').resolve())!r}, 'w').close()\n"
+        "class Config(transformers.GPT2Config):\n    model_type = 'own'\n"
+        "class Network(transformers.GPT2LMHeadModel):\n    config_class = Config\n"
+    )
+    own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Network"}}
+    (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | own))
+    with pytest.raises(narrkit.InputError, match="NARRKIT_TRUST_CODE"):
+        texts(Model("./custom"))
+    assert not Path("ran").exists()
+    monkeypatch.setenv("NARRKIT_TRUST_CODE", "./custom")
+    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(Path("modules").resolve()))
+    assert texts(Model("./custom")) == texts(Model(tiny("gpt2")))
+
+
+def test_a_pickle_in_a_checkpoint_is_not_run(tiny):
+    class Payload:
+        def __reduce__(self):
+            return Path.touch, (Path("ran").resolve(),)
+
+    folder = Path(shutil.copytree(tiny("gpt2"), "pickled", ignore=shutil.ignore_patterns("*.safetensors")))
+    torch.save({"weight": Payload()}, folder / "pytorch_model.bin")
+    with pytest.raises(narrkit.InputError):
+        texts(Model("./pickled"))
+    assert not Path("ran").exists()

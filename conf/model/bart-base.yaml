@@ -1,0 +1,2 @@
+# BART, 140M parameters; the base of the backward baseline.
+id: facebook/bart-base

@@ -1,0 +1,3 @@
+# Instruction-tuned T5, 11B parameters.
+id: google/flan-t5-xxl
+precision: bfloat16

@@ -1,0 +1,45 @@
+"""What keeps a transformers model from writing certain things: repeats, of its own words or a horizon's, and bans."""
+
+from typing import Any
+
+import torch
+import transformers
+
+from narrkit.models.tokens import Tokenizer
+from narrkit.records import Decoding
+
+
+class Repeats(transformers.LogitsProcessor):
+    """transformers' repetition penalties, counted over the horizon and the reply, and never over the prompt."""
+
+    def __init__(self, decoding: Decoding, horizon: list[int], reply_start: int) -> None:
+        self._horizon, self._reply_start = horizon, reply_start
+        self._penalties = transformers.LogitsProcessorList()
+        if decoding.repetition_penalty != 1:
+            self._penalties.append(transformers.RepetitionPenaltyLogitsProcessor(float(decoding.repetition_penalty)))
+        if decoding.no_repeat_ngram:
+            self._penalties.append(transformers.NoRepeatNGramLogitsProcessor(decoding.no_repeat_ngram))
+
+    def __call__(self, input_ids: Any, scores: Any) -> Any:
+        horizon = input_ids.new_tensor(self._horizon).expand(len(input_ids), -1)
+        said = torch.cat([horizon, input_ids[:, self._reply_start :]], dim=1)
+        return self._penalties(said, scores) if said.numel() else scores
+
+
+def processors(decoding: Decoding, tokenizer: Tokenizer, reply_start: int) -> Any:
+    def ids(text: str) -> list[int]:
+        return tokenizer.hf(tokenizer.plain(text), add_special_tokens=False).input_ids
+
+    found = transformers.LogitsProcessorList()
+    if "penalties" in decoding.needs:
+        found.append(Repeats(decoding, ids(f" {decoding.horizon}") if decoding.horizon else [], reply_start))
+    # A phrase has other tokens after a space, and with a capital.
+    spellings = {
+        f"{space}{first}{phrase[1:]}"
+        for phrase in decoding.banned
+        for space in ("", " ")
+        for first in (phrase[:1].lower(), phrase[:1].upper())
+    }
+    if banned := [tokens for spelling in sorted(spellings) if (tokens := ids(spelling))]:
+        found.append(transformers.NoBadWordsLogitsProcessor(banned))
+    return found

@@ -1,0 +1,46 @@
+"""Runs a checkpoint that was saved in 16 bits in float32, without widening its weights.
+
+Writing a token on a CPU takes as long as reading every weight, so weights of half the size are faster as well as
+smaller. FBGEMM widens each as it multiplies. A bfloat16 weight moves by at most 3e-8 when kept as float16.
+"""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import torch
+
+_LARGEST_FLOAT16 = torch.finfo(torch.float16).max
+
+
+class PackedLinear(torch.nn.Module):
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        bias = None if linear.bias is None else linear.bias.detach().float()
+        self.packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach().float(), bias)
+
+    def forward(self, inputs: Any) -> Any:
+        return torch.ops.quantized.linear_dynamic_fp16(inputs, self.packed)
+
+
+def packable_precision(config: Mapping[str, Any]) -> str | None:
+    """The precision that a checkpoint was saved in, if it can be packed here."""
+    saved = config.get("dtype") or config.get("torch_dtype")
+    has_kernel = torch.backends.quantized.engine in ("x86", "fbgemm")
+    # Llama's layers only ever call their linear modules. Some other families read the weights themselves.
+    is_plain = config.get("model_type") == "llama"
+    return saved if has_kernel and is_plain and saved in ("bfloat16", "float16") else None
+
+
+def pack(network: Any) -> Any:
+    """The network in float32, for inference only."""
+
+    def replace(name: str) -> None:
+        linear = network.get_submodule(name)
+        if linear.weight.abs().max() <= _LARGEST_FLOAT16:
+            network.set_submodule(name, PackedLinear(linear))
+
+    names = [name for name, module in network.named_modules() if type(module) is torch.nn.Linear]
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        list(pool.map(replace, names))
+    return network.float()
