@@ -1,56 +1,72 @@
 """Answers a person's questions about one story."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import replace
+import unicodedata
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import overload
 
 from narrkit.config.job import Job
+from narrkit.english import warn_unless_english
 from narrkit.errors import InputError
-from narrkit.files.text import read_text
+from narrkit.files.limits import LONGEST_QUESTION, check_length
+from narrkit.files.stories import STORY_SUFFIXES, Document, read_story
 from narrkit.models.ready import ready
 from narrkit.progress import progress
 from narrkit.reading import read
-from narrkit.records import Answer, Question, Span
+from narrkit.reading.book import Book
+from narrkit.records import Answer, Question
 
 _AT_ONCE = 16
 
 
 @overload
-def ask(story: str | Path, questions: str, *overrides: str, **settings: object) -> Answer: ...
+def ask(
+    story: str | Path, questions: str, *overrides: str, until: str | int | None = None, **settings: object
+) -> Answer: ...
 @overload
-def ask(story: str | Path, questions: list[str], *overrides: str, **settings: object) -> list[Answer]: ...
-def ask(story: str | Path, questions: str | list[str], *overrides: str, **settings: object) -> Answer | list[Answer]:
-    """Answer a question, or a list of them, about a story: its text, or the `Path` of its file.
+def ask(
+    story: str | Path, questions: list[str], *overrides: str, until: str | int | None = None, **settings: object
+) -> list[Answer]: ...
+def ask(
+    story: str | Path, questions: str | list[str], *overrides: str, until: str | int | None = None, **settings: object
+) -> Answer | list[Answer]:
+    """Answer a question, or a list of them, about a story of any length: its text, or the `Path` of its file.
 
-    Overrides are as on the command line, and top-level ones may be keywords: `ask(story, "Who?", reader="tfidf")`.
+    `until` is the number or title of the last chapter to read. Overrides are as on the command line, and top-level
+    ones may be keywords: `ask(story, "Who?", reader="tfidf")`.
     """
-    text = read_text(story) if isinstance(story, Path) else story
-    asked = [questions] if isinstance(questions, str) else list(questions)
-    if not text.strip():
-        raise InputError("The story is empty. Give its text.")
-    if isinstance(story, str) and re.fullmatch(r"\S+\.(txt|md)", story):
+    if isinstance(story, str) and re.fullmatch(r"\S+", story) and Path(story).suffix.lower() in STORY_SUFFIXES:
         raise InputError(f"'{story}' would be read as the story itself. For a file, pass Path('{story}').")
-    if not all(question.strip() for question in asked):
-        raise InputError("A question is empty. Write it out, or leave it out.")
-    reader = ready(Job.compose("ask", overrides, settings)).components["reader"]
-
-    # Models read line ends, so they get the same ones whichever system saved the file.
-    passage = re.sub(r"\r\n?", "\n", text)
-    removed = [match.start() - count for count, match in enumerate(re.finditer("\r\n", text))]
-    answers = []
-    with progress("Reading", len(asked)) as advance:
-        pending = (Question(question.strip(), passage) for question in asked)
-        while batch := list(islice(pending, _AT_ONCE)):
-            answers += [_in_original(answer, text, removed) for answer in read(reader, batch)]
-            advance(len(batch))
+    document = read_story(story) if isinstance(story, Path) else Document(story)
+    asked = [questions] if isinstance(questions, str) else list(questions)
+    answers = Asking(document, until, overrides, settings).answer(asked)
     return answers[0] if isinstance(questions, str) else answers
 
 
-def _in_original(answer: Answer, text: str, removed: Sequence[int]) -> Answer:
-    """The answer with its evidence moved past the characters that were removed at those offsets."""
-    bounds = [[offset + bisect_left(removed, offset) for offset in (span.start, span.end)] for span in answer.evidence]
-    return replace(answer, evidence=tuple(Span.of(text, start, end) for start, end in bounds))
+class Asking:
+    """A story and a reader, ready for any number of questions."""
+
+    def __init__(
+        self, document: Document, until: str | int | None, overrides: Sequence[str], settings: Mapping[str, object]
+    ) -> None:
+        self._book = Book(document.text, document.headings, None if until is None else str(until))
+        warn_unless_english(self._book.passage, "The story")
+        self._reader = ready(Job.compose("ask", overrides, settings)).components["reader"]
+
+    def answer(self, questions: Sequence[str]) -> list[Answer]:
+        pending = iter([Question(_tidy(question), self._book.passage) for question in questions])
+        answers: list[Answer] = []
+        with progress("Reading", len(questions)) as advance:
+            while batch := list(islice(pending, _AT_ONCE)):
+                answers += map(self._book.in_original, read(self._reader, batch))
+                advance(len(batch))
+        return answers
+
+
+def _tidy(question: str) -> str:
+    if not question.strip():
+        raise InputError("A question is empty. Write it out, or leave it out.")
+    check_length(len(question), f'The question "{question[:40]}..."', LONGEST_QUESTION)
+    return unicodedata.normalize("NFC", " ".join(question.split()))

@@ -1,8 +1,9 @@
 """FairytaleQA (Xu et al., 2022), in the layout of its repository."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from narrkit.errors import InputError, unknown
 from narrkit.files.tables import read_table
@@ -20,6 +21,16 @@ class FairytaleQA(Dataset):
 
     default_split = "test"
 
+    context: Literal["sections", "story"] = "sections"
+    """What a reader is given: the sections that a question cites, or the whole tale."""
+
+    @classmethod
+    def recognizes(cls, folder: Path) -> bool:
+        return (folder / "section-stories").is_dir() or (folder / "data-by-train-split").is_dir()
+
+    def signature(self) -> str:
+        return "context=story" if self.context == "story" else ""
+
     def load(self, path: Path, split: str | None) -> Iterator[Question]:
         root = path if (path / "questions").is_dir() else path / "data-by-train-split"
         splits = [folder.name for folder in root.glob("questions/*") if folder.is_dir()]
@@ -30,7 +41,9 @@ class FairytaleQA(Dataset):
         for file in sorted((root / "questions" / split).glob("*-questions.csv")):
             tale = file.name.removesuffix("-questions.csv")
             rows = read_table(root / "section-stories" / split / f"{tale}-story.csv", ["section", "text"])
-            yield from _questions(file, tale, {row.get("section"): row.get("text") for row in rows})
+            sections = {row.get("section"): row.get("text") for row in rows}
+            questions, story = _questions(file, tale, sections), "\n\n".join(sections.values())
+            yield from questions if self.context == "sections" else (replace(one, passage=story) for one in questions)
 
 
 def _questions(file: Path, tale: str, sections: dict[str, str]) -> Iterator[Question]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from narrkit.errors import InputError, unknown
+from narrkit.files.limits import check_length
 from narrkit.files.tables import Row, read_list, read_table
 from narrkit.interfaces import Dataset
 from narrkit.records import Ending, Question
@@ -33,6 +34,7 @@ class Table(Dataset):
         for number, row in enumerate(rows, start=1):
             if split is None or row.get("split") == split:
                 story = row.require("story")
+                check_length(len(story), f"The story at {row.where}")
                 yield Question(
                     text=row.require("question"),
                     passage=story,

@@ -9,13 +9,13 @@ from pydantic import Field
 
 from narrkit.datasets.pairs import pair
 from narrkit.errors import InputError
+from narrkit.files.stories import STORY_SUFFIXES, read_story
 from narrkit.files.tables import read_table
-from narrkit.files.text import read_text
 from narrkit.interfaces import Dataset
 from narrkit.progress import log
+from narrkit.reading.book import Book
 from narrkit.records import Narrative
 
-_SUFFIXES = (".txt", ".md")
 _ROWS_AT_ONCE = 256
 
 Cosine = Annotated[float, Field(ge=0, le=1)]
@@ -26,6 +26,7 @@ class Texts(Dataset):
     """A folder of stories, or a table's `text` column. Those alike enough by TF-IDF cosine are paired."""
 
     alike: Cosine = 0.5
+    """The least cosine of two tellings of one story."""
     copy: Cosine = 0.95
     """Two texts more alike than this are one telling, not two."""
 
@@ -61,11 +62,12 @@ class Texts(Dataset):
 
 def _in_folder(folder: Path) -> dict[str, str]:
     files = sorted(file for file in folder.rglob("*") if file.is_file() and not file.name.startswith("."))
-    if others := [file.name for file in files if file.suffix.lower() not in _SUFFIXES]:
-        log.warning("%d files in %s are not .txt or .md and were left out, such as %s.", len(others), folder, others[0])
-    return {
-        str(file.relative_to(folder)): read_text(file).strip() for file in files if file.suffix.lower() in _SUFFIXES
-    }
+    if others := [file.name for file in files if file.suffix.lower() not in STORY_SUFFIXES]:
+        log.warning(
+            "%d files in %s are in no format of a story and were left out, such as %s.", len(others), folder, others[0]
+        )
+    stories = [file for file in files if file.suffix.lower() in STORY_SUFFIXES]
+    return {str(file.relative_to(folder)): Book(*read_story(file)).passage.strip() for file in stories}
 
 
 def _in_table(file: Path) -> dict[str, str]:

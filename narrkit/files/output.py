@@ -48,15 +48,21 @@ class Manifest:
             raise OccupiedError(f"{folder} is a file. Give --out a folder.")
         if not self.is_in(folder) and any(not file.name.startswith(".") for file in folder.glob("*")):
             raise OccupiedError(f"{folder} holds other files. Give --out a new or empty folder.")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(folder / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise OccupiedError(f"Another process is writing {folder}. Wait, or give --out another folder.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write to {folder}: {error.strerror}. Give --out another folder.") from error
-        with lock:
+        with locked(folder):
             yield
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise OccupiedError(f"Another process is writing {folder}. Wait, or give --out another folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Give --out another folder.") from error
+    with lock:
+        yield
 
 
 def occupied(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) -> OccupiedError:
@@ -67,11 +73,11 @@ def occupied(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) ->
     return OccupiedError(f"{folder} holds another run: {difference}. Give --out another folder, or delete that one.")
 
 
-def replace_file(file: Path, text: str) -> None:
+def replace_file(file: Path, content: str | bytes) -> None:
     """Write a file so that it is always either the old one or the whole new one."""
     partial = file.with_name(f".{file.name}.partial")
-    with partial.open("w", encoding="utf-8", newline="") as stream:
-        stream.write(text)
+    with partial.open("wb") as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)
         stream.flush()
         os.fsync(stream.fileno())
     partial.replace(file)

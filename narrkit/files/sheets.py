@@ -14,11 +14,11 @@ _LATEX_MARKS = str.maketrans(
 )
 
 
-def as_csv(rows: Sequence[Mapping[str, object]]) -> str:
+def as_csv(rows: Sequence[Mapping[str, object]], separator: str = ",") -> str:
     """The rows under every column that any has. Text that would be run as a formula gets a leading apostrophe."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     stream = io.StringIO()
-    writer = csv.writer(stream)
+    writer = csv.writer(stream, delimiter=separator)
     writer.writerow(map(_inert, columns))
     writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
     return stream.getvalue()

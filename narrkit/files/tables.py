@@ -4,20 +4,22 @@ import csv
 import io
 import json
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from narrkit.errors import InputError, first_line
-from narrkit.files.text import open_file, read_bytes, read_text
+from narrkit.errors import InputError
+from narrkit.files.limits import MOST_BYTES, check_size
+from narrkit.files.text import open_file, read_text
+from narrkit.files.workbooks import read_sheets
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"})
 
+_UNREADABLE = frozenset({".xls", ".ods", ".numbers"})
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
 _HEADER_WITHIN = 50
@@ -31,6 +33,8 @@ class Row:
 
     where: str
     cells: dict[str, Any]
+    headings: dict[str, str] = field(default_factory=dict)
+    """Each column's heading as it was written."""
 
     def get(self, column: str) -> str:
         value = self.cells.get(column)
@@ -52,6 +56,8 @@ def column_name(heading: str) -> str:
 def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """The rows that are not empty. The header is the first row that has all of `columns`."""
     suffix = path.suffix.lower()
+    if suffix in _UNREADABLE:
+        raise InputError(f"{path} is in a format that narrkit does not read. Save it as .xlsx or .csv.")
     if suffix in (".json", ".jsonl", ".ndjson"):
         rows = _json_rows(path, columns)
     else:
@@ -62,16 +68,22 @@ def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     yield from rows
 
 
+def read_rows(path: Path, column: str) -> list[Row]:
+    """The rows of a table with that column, or the lines of a text file as such rows."""
+    if path.suffix.lower() in TABLE_SUFFIXES | _UNREADABLE:
+        return list(read_table(path, [column]))
+    return [Row(str(path), {column: line}) for line in re.split(r"[\r\n]+", read_text(path)) if line.strip()]
+
+
 def read_list(path: Path, column: str) -> list[str]:
-    """One column of a table, or the lines of a text file."""
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        return [row.require(column) for row in read_table(path, [column])]
-    return [line.strip() for line in re.split(r"[\r\n]+", read_text(path)) if line.strip()]
+    return [row.require(column) for row in read_rows(path, column)]
 
 
 def _grid_rows(path: Path, grid: Grid, columns: Sequence[str]) -> Iterator[Row]:
     lines = iter(grid)
-    header = next([column_name(cell) for cell in cells] for _, cells in lines if _is_header(cells, columns))
+    written = next(cells for _, cells in lines if _is_header(cells, columns))
+    header = list(map(column_name, written))
+    headings = {name: heading.strip() for name, heading in zip(header, written, strict=True) if name}
     _check_unique(header, str(path))
     for number, cells in lines:
         where = f"{path}, row {number}"
@@ -82,7 +94,7 @@ def _grid_rows(path: Path, grid: Grid, columns: Sequence[str]) -> Iterator[Row]:
                 f"{where} has '{stray[:40]}' under no heading. Add one, or quote the cell that holds a separator."
             )
         if any(cell.strip() for cell in cells) and [column_name(cell[:200]) for cell in cells] != header:
-            yield Row(where, {name: _unix(cell) for name, cell in pairs if name})
+            yield Row(where, {name: _unix(cell) for name, cell in pairs if name}, headings)
 
 
 def _delimited(path: Path, columns: Sequence[str]) -> Grid:
@@ -109,18 +121,7 @@ def _delimited(path: Path, columns: Sequence[str]) -> Grid:
 
 
 def _sheet(path: Path, columns: Sequence[str]) -> Grid:
-    from openpyxl import load_workbook
-
-    data = io.BytesIO(read_bytes(path))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            workbook = load_workbook(data, data_only=True)
-    except Exception as error:
-        raise InputError(f"{path} is not a readable workbook ({first_line(error)}). Save it again as .xlsx.") from error
-    sheets = {
-        sheet.title: [["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
-        for sheet in workbook.worksheets
-    }
+    sheets = read_sheets(path)
     fitting = [
         title for title, rows in sheets.items() if any(_is_header(row, columns) for row in rows[:_HEADER_WITHIN])
     ]
@@ -138,7 +139,8 @@ def _json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
         if not _is_header(list(record), columns):
             raise _no_header(where, [list(record)], columns)
         _check_unique([column_name(key) for key in record], where)
-        yield Row(where, {column_name(key): _unix(cell) for key, cell in record.items()})
+        headings = {column_name(key): key for key in record}
+        yield Row(where, {name: _unix(record[key]) for name, key in headings.items()}, headings)
 
 
 def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
@@ -148,7 +150,8 @@ def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
         yield from ((f"{path}, record {number}", record) for number, record in enumerate(records, start=1))
         return
     with open_file(path) as stream:  # line by line, since a corpus may not fit in memory
-        for number, line in enumerate(stream, start=1):
+        for number, line in enumerate(iter(lambda: stream.readline(MOST_BYTES + 1), b""), start=1):
+            check_size(len(line), f"{path}, line {number}")
             if line.strip():
                 yield f"{path}, line {number}", _parse_json(line, f"{path}, line {number}")
 

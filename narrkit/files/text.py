@@ -1,11 +1,13 @@
 """Reads a text file."""
 
+import os
 from pathlib import Path
 from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
 from narrkit.errors import InputError
+from narrkit.files.limits import MOST_BYTES, check_size
 
 # What editors and spreadsheets save English in. Left open, the guess for a short file is often wrong.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -22,14 +24,25 @@ def open_file(path: Path) -> BinaryIO:
 
 def read_bytes(path: Path) -> bytes:
     with open_file(path) as stream:
-        return stream.read()
+        check_size(os.fstat(stream.fileno()).st_size, path)
+        return read_stream(stream, path)
+
+
+def read_stream(stream: BinaryIO, name: object) -> bytes:
+    data = stream.read(MOST_BYTES + 1)
+    check_size(len(data), name)
+    return data
 
 
 def read_text(path: Path) -> str:
-    """The decoded file, with its line ends as they are, so that offsets count its own characters."""
-    match = from_bytes(read_bytes(path), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    return decode(read_bytes(path), path)
+
+
+def decode(data: bytes, name: object) -> str:
+    """The text, with its line ends as they are, so that offsets count its own characters."""
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
-        raise InputError(f"{path} is not plain text. Save it as a text file in UTF-8.")
+        raise InputError(f"{name} is not plain text. Save it as a text file in UTF-8.")
     if not text.strip():
-        raise InputError(f"{path} is empty. Check that it was saved, and that it is the right file.")
+        raise InputError(f"{name} is empty. Check that it was saved, and that it is the right file.")
     return text

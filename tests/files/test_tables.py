@@ -82,7 +82,7 @@ def test_a_whole_book_fits_in_a_cell():
         ("a.csv", 'story,answer\nx,y\n"open,y\nx,y\n', "row 3 has a stray quotation mark"),
         ("a.jsonl", '{"story": "x", "answer": "y"}\n{"story"\n', "line 2 is not valid JSON"),
         ("a.jsonl", '{"story": "x"}\n', "line 1 has no column 'answer'"),
-        ("a.xlsx", "story,answer\n", "not a readable workbook"),
+        ("a.xlsx", "story,answer\n", "not what its name says"),
         ("a.csv", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x81", "not plain text"),
     ],
 )

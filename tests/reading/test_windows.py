@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import narrkit
 from narrkit import Answer, InputError, Question, Reader
-from narrkit.reading import windows
+from narrkit.reading.windows import windows
 from samples import STORIES
 
 LONG = " ".join(STORIES.values())
