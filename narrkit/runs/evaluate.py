@@ -1,20 +1,25 @@
 """Evaluates a reader or a generator on a dataset."""
 
+import os
 import tempfile
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from narrkit.backends.openai import ADDRESS, KEY, OpenAIBackend
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
 from narrkit.datasets.loading import load_items
-from narrkit.errors import InputError
+from narrkit.english import warn_unless_english
+from narrkit.errors import InputError, require_positive
 from narrkit.models.ready import ready
 from narrkit.runs.execute import execute
 from narrkit.runs.folder import Run, read_config
 from narrkit.runs.tasks import Answering, Task, Writing
 from narrkit.text import digest
+
+_SAMPLED = 200
 
 
 def evaluate(
@@ -40,7 +45,16 @@ def rerun(config: str | Path, *, data: str | Path | None = None, out: str | Path
     if not isinstance(source, dict) or "path" not in source or "dataset" not in saved:
         raise InputError(f"{config} names no data. Give the config.yaml of a run that `narrkit eval` made.")
     choice = [source.get(key) for key in ("split", "limit", "sample")]
-    return evaluate_job(Job.from_config(saved, {}), data or source["path"], choice[0], choice[1], choice[2], out)
+    job = Job.from_config(saved, {})
+    for part in job.parts():
+        # Someone else's config could name their own server, to be sent the key.
+        if (
+            isinstance(part, OpenAIBackend)
+            and os.environ.get(KEY)
+            and part.base_url not in (None, os.environ.get(ADDRESS))
+        ):
+            raise InputError(f"{config} would send {KEY} to {part.base_url}. To allow that, set {ADDRESS} to it.")
+    return evaluate_job(job, data or source["path"], choice[0], choice[1], choice[2], out)
 
 
 def evaluate_job(
@@ -49,6 +63,7 @@ def evaluate_job(
     task: Task = Writing(job) if "generator" in job.components else Answering(job)
     split = split or job.components["dataset"].default_split
     items = _choose(_load(job, task, Path(data), split), limit, sample)
+    warn_unless_english(" ".join(task.text_of(item)[:_SAMPLED] for item in items[:_SAMPLED]), str(data))
     ready(job)
     source = {"path": str(data), "split": split, "limit": limit, "sample": sample}
     return execute(job, task, items, source, Path(out) if out else new_folder(name_of(job.components[task.kind])))
@@ -68,9 +83,7 @@ def _load(job: Job, task: Task, path: Path, split: str | None) -> list[Any]:
 
 
 def _choose(items: list[Any], limit: int | None, sample: int | None) -> list[Any]:
-    for flag, count in (("--limit", limit), ("--sample", sample)):
-        if count is not None and count < 1:
-            raise InputError(f"{flag} is {count}. It must be at least 1.")
+    require_positive(limit=limit, sample=sample)
     if sample:
         # By a hash of the id, so that the sample is the same under every seed and library version.
         drawn = set(sorted((item.id for item in items), key=digest)[:sample])

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -12,7 +13,7 @@ from typing import Any
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
 from narrkit.models.ready import models_of
-from narrkit.registry import installed
+from narrkit.registry import FILE_VERSION, installed
 from narrkit.text import digest
 
 _LIBRARIES = ("narrkit", "torch", "transformers", "ctranslate2", "peft", "spacy", "rouge-score", "numpy")
@@ -38,17 +39,31 @@ def signature(job: Job, kind: str, split: str | None, count: int, facts: Mapping
     """Two scores with the same signature were measured in the same way. `settings` is a hash of the config."""
     dataset = name_of(job.components["dataset"]) if "dataset" in job.components else "endings"
     fields = [
-        f"{dataset}:{split or 'all'}",
+        ",".join(filter(None, [f"{dataset}:{split or 'all'}", _own(job, "dataset")])),
         f"n:{count}",
         *(f"{name}:{protocol}" for name, protocol in facts["protocols"].items()),
         f"data:{facts['data_hash'][:8]}",
-        f"{kind}:{name_of(job.components[kind])}",
+        ",".join(filter(None, [f"{kind}:{name_of(job.components[kind])}", _own(job, kind)])),
         *dict.fromkeys(map(_model_field, facts["models"])),
-        f"settings:{digest(json.dumps(job.config(), sort_keys=True))[:8]}",
+        _settings_field(job.config()),
+        *(f"{name}:{own}" for name, own in facts["plugins"].items() if own.startswith(FILE_VERSION)),
         f"seed:{job.seed}",
         f"narrkit:{facts['versions']['narrkit']}",
     ]
     return "|".join(fields)
+
+
+def _own(job: Job, kind: str) -> str:
+    # A component may have a setting that hides the method.
+    return own() if callable(own := getattr(job.components.get(kind), "signature", None)) else ""
+
+
+def with_settings(signature: str, config: Mapping[str, Any]) -> str:
+    return re.sub(r"(?<=\|)settings:\w+", _settings_field(config), signature)
+
+
+def _settings_field(config: Mapping[str, Any]) -> str:
+    return f"settings:{digest(json.dumps(config, sort_keys=True))[:8]}"
 
 
 def _model_field(model: Mapping[str, str]) -> str:

@@ -16,7 +16,7 @@ FEW_STORIES = (
 
 
 def summarize(lines: Sequence[Line], seed: int) -> dict[str, Any]:
-    """The `metrics`, `slices` and `notes` of results.json."""
+    """The `failed`, `metrics`, `slices` and `notes` of results.json."""
     groups: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
     for line in lines:
         for name, value in line["slices"].items():
@@ -36,7 +36,9 @@ def summarize(lines: Sequence[Line], seed: int) -> dict[str, Any]:
         notes.append(FEW_STORIES)
     if unscored := sum(not line["scores"] for line in lines if "references" in line):
         notes.append(f"{unscored} of {len(lines)} questions have no reference answer, so they are not scored.")
-    return {"metrics": metrics(lines, seed), "slices": slices, "notes": notes}
+    if failed := sum("error" in line for line in lines):
+        notes.append(f"{failed} of {len(lines)} items failed, and are scored as empty. predictions.jsonl says why.")
+    return {"failed": failed, "metrics": metrics(lines, seed), "slices": slices, "notes": notes}
 
 
 def metrics(lines: Sequence[Line], seed: int) -> dict[str, dict[str, Any]]:

@@ -8,10 +8,12 @@ from narrkit.config.job import Job
 from narrkit.errors import NarrkitError
 from narrkit.interfaces import OnStep
 from narrkit.reading import read
-from narrkit.records import Ending, Prediction, Question, Story
+from narrkit.records import Answer, Ending, Prediction, Question, Story
 from narrkit.runs.folder import Line
 from narrkit.runs.slicing import slices_of
 from narrkit.text import digest
+
+Outcome = tuple[Line, Prediction]
 
 
 @dataclass(frozen=True)
@@ -25,24 +27,28 @@ class Answering:
     def passages(self, questions: Sequence[Question]) -> dict[str, str]:
         return {digest(question.passage): question.passage for question in questions}
 
-    def predict(self, questions: Sequence[Question]) -> list[tuple[Line, Prediction]]:
-        answers = read(self.job.components["reader"], questions)
-        return [
-            (
-                {
-                    "id": question.id,
-                    "story_id": question.story_id or digest(question.passage),
-                    "passage_id": digest(question.passage),
-                    "question": question.text,
-                    "prediction": answer.text,
-                    "evidence": [[span.start, span.end] for span in answer.evidence],
-                    "references": list(question.references),
-                    "slices": slices_of(question),
-                },
-                Prediction(answer.text, question.references, question=question),
-            )
-            for question, answer in zip(questions, answers, strict=True)
-        ]
+    def text_of(self, question: Question) -> str:
+        return question.passage
+
+    def predict(self, questions: Sequence[Question]) -> list[Outcome]:
+        return list(map(self._outcome, questions, read(self.job.components["reader"], questions)))
+
+    def blank(self, question: Question) -> Outcome:
+        """What a question that failed is scored as."""
+        return self._outcome(question, Answer(""))
+
+    def _outcome(self, question: Question, answer: Answer) -> Outcome:
+        line = {
+            "id": question.id,
+            "story_id": question.story_id or digest(question.passage),
+            "passage_id": digest(question.passage),
+            "question": question.text,
+            "prediction": answer.text,
+            "evidence": [[span.start, span.end] for span in answer.evidence],
+            "references": list(question.references),
+            "slices": slices_of(question),
+        }
+        return line, Prediction(answer.text, question.references, question=question)
 
 
 @dataclass(frozen=True)
@@ -67,14 +73,18 @@ class Writing:
             raise NarrkitError(f"{type(generator).__name__} must return one story for each ending, ending with it.")
         return stories
 
-    def predict(self, endings: Sequence[Ending]) -> list[tuple[Line, Prediction]]:
-        return [
-            (
-                {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}},
-                Prediction(story.text, story=story),
-            )
-            for ending, story in zip(endings, self.write(endings), strict=True)
-        ]
+    def text_of(self, ending: Ending) -> str:
+        return ending.text
+
+    def predict(self, endings: Sequence[Ending]) -> list[Outcome]:
+        return list(map(self._outcome, endings, self.write(endings)))
+
+    def blank(self, ending: Ending) -> Outcome:
+        return self._outcome(ending, Story.backward(ending.text, []))
+
+    def _outcome(self, ending: Ending, story: Story) -> Outcome:
+        line = {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}}
+        return line, Prediction(story.text, story=story)
 
 
 Task = Answering | Writing

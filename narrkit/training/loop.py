@@ -11,11 +11,13 @@ import torch
 import transformers
 
 from narrkit.errors import InputError
+from narrkit.models.loading import hushed
 from narrkit.models.tokens import Tokenizer
-from narrkit.models.weights import language_head, load_weights, loading
 from narrkit.progress import log, progress
 from narrkit.records import Example
-from narrkit.training.trainer import NEW_ADAPTER, Trainer
+from narrkit.training.network import trainable_network
+from narrkit.training.processes import is_main_process, process_count
+from narrkit.training.trainer import Trainer
 
 _IGNORED = -100
 
@@ -41,21 +43,28 @@ def fit(
     stops_early = bool(settings.patience and validation)
     if settings.patience and not validation:
         log.warning("No story fell in the validation split, so training cannot stop early.")
+    arguments = _arguments(settings, out, seed, bool(validation), stops_early)
     transformers.set_seed(seed)
     with ExitStack() as bars:
         trainer = transformers.Trainer(
-            model=_network(settings),
-            args=_arguments(settings, out, seed, bool(validation), stops_early),
+            model=trainable_network(settings),
+            args=arguments,
             data_collator=_collate,
             train_dataset=training,
             eval_dataset=validation or None,
-            callbacks=[_Progress(bars), *([transformers.EarlyStoppingCallback(settings.patience)] * stops_early)],
+            callbacks=[
+                *([_Progress(bars)] * is_main_process()),
+                *([transformers.EarlyStoppingCallback(settings.patience)] * stops_early),
+            ],
         )
         trainer.remove_callback(transformers.PrinterCallback)
-        trainer.train(resume_from_checkpoint=_last_checkpoint(out / "checkpoints"))
-    with loading(settings.base.checkpoint):
-        trainer.model.save_pretrained(out)
-        if settings.model.adapter != NEW_ADAPTER:
+        if settings.max_steps != 0:
+            trainer.train(resume_from_checkpoint=_last_checkpoint(out / "checkpoints"))
+    with hushed():
+        trainer.save_model(str(out))
+    if is_main_process():
+        (out / "training_args.bin").unlink(missing_ok=True)  # a pickle, of what training.json says anyway
+        if not settings.trains_adapter:
             tokenizer.save(out)
     return {
         "examples": len(training),
@@ -65,37 +74,17 @@ def fit(
     }
 
 
-def _network(settings: Trainer) -> Any:
-    checkpoint = settings.base.checkpoint
-    network = load_weights(checkpoint, language_head(checkpoint), "float32", "cpu").requires_grad_()
-    if settings.dropout is not None:
-        for module in network.modules():
-            if isinstance(module, torch.nn.Dropout):
-                module.p = settings.dropout
-            elif isinstance(getattr(module, "dropout", None), float):  # attention keeps its rate as a number
-                module.dropout = settings.dropout
-    if settings.model.adapter != NEW_ADAPTER:
-        return network
-    from peft import LoraConfig, get_peft_model
-
-    task = "SEQ_2_SEQ_LM" if checkpoint.is_seq2seq else "CAUSAL_LM"
-    config = LoraConfig(
-        task_type=task, r=settings.lora_rank, lora_alpha=settings.lora_alpha, target_modules="all-linear"
-    )
-    with loading(checkpoint):
-        return get_peft_model(network, config)
-
-
 def _arguments(settings: Trainer, out: Path, seed: int, validates: bool, stops_early: bool) -> Any:
-    micro_batch = min(settings.micro_batch_size, settings.batch_size)
-    return transformers.TrainingArguments(
+    arguments = transformers.TrainingArguments(
         output_dir=str(out / "checkpoints"),
         learning_rate=settings.learning_rate,
         warmup_steps=settings.warmup_steps,
         weight_decay=settings.weight_decay,
-        per_device_train_batch_size=micro_batch,
-        per_device_eval_batch_size=micro_batch,
-        gradient_accumulation_steps=max(settings.batch_size // (micro_batch * max(torch.cuda.device_count(), 1)), 1),
+        per_device_train_batch_size=settings.micro_batch,
+        per_device_eval_batch_size=settings.micro_batch,
+        gradient_accumulation_steps=settings.batch_size // (settings.micro_batch * process_count()),
+        activation_checkpointing=settings.gradient_checkpointing,
+        ddp_find_unused_parameters=False,
         num_train_epochs=settings.epochs,
         max_steps=settings.max_steps or -1,
         bf16=settings.model.precision == "bfloat16",
@@ -115,6 +104,8 @@ def _arguments(settings: Trainer, out: Path, seed: int, validates: bool, stops_e
         report_to="none",
         seed=seed,
     )
+    arguments._n_gpu = min(arguments.n_gpu, 1)  # or one process would multiply the batch by its GPUs
+    return arguments
 
 
 def _encode(examples: Sequence[Example], tokenizer: Tokenizer) -> list[Features]:
@@ -156,6 +147,7 @@ def _last_checkpoint(folder: Path) -> str | None:
 
 def _losses(trainer: Any) -> list[dict[str, float]]:
     steps: dict[int, dict[str, float]] = {}
+    """How many times to add to the story."""
     for entry in trainer.state.log_history:
         for key, name in (("loss", "train"), ("eval_loss", "validation")):
             if key in entry:

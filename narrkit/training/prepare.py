@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from narrkit.config.job import Job
+from narrkit.config.job import Job, with_later_settings
 from narrkit.datasets.loading import load_items
-from narrkit.errors import InputError
+from narrkit.errors import InputError, require_positive
 from narrkit.files.output import as_lines, occupied
 from narrkit.interfaces import Objective
 from narrkit.models.ready import ready
@@ -49,9 +49,7 @@ def prepare_job(job: Job, data: Path, split: str | None, limit: int | None, out:
         raise InputError(
             "There is no objective. Add one, such as objective=supervised; `narrkit plugins list` has them."
         )
-    for flag, count in (("--limit", limit), ("--workers", workers)):
-        if count is not None and count < 1:
-            raise InputError(f"{flag} is {count}. It must be at least 1.")
+    require_positive(limit=limit, workers=workers)
     objective, dataset = job.components["objective"], job.components["dataset"]
     split = split or ("train" if dataset.default_split else None)  # never a benchmark's test split unasked
 
@@ -72,6 +70,7 @@ def prepare_job(job: Job, data: Path, split: str | None, limit: int | None, out:
     with MANIFEST.holding(out):
         if MANIFEST.is_in(out):
             state = MANIFEST.read(out)
+            state["config"] = with_later_settings(state["config"])
             if any(state[key] != identity[key] for key in identity):
                 raise occupied(out, state["config"] | state, identity["config"] | identity)
         MANIFEST.write(out, state)

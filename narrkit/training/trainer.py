@@ -7,9 +7,13 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from narrkit.errors import InputError
 from narrkit.interfaces import Component
+from narrkit.models.machine import BYTES, require_room
 from narrkit.models.model import Model
+from narrkit.training.processes import process_count
 
 NEW_ADAPTER = "lora"
+OPTIMIZER_BYTES = 12
+"""For each weight that is trained: its gradient and AdamW's two moments."""
 
 
 @dataclass
@@ -22,33 +26,69 @@ class Trainer(Component):
     learning_rate: PositiveFloat = 1e-4
     """It rises over the warm-up, then falls in a line to zero."""
     warmup_steps: NonNegativeInt = 10
+    """Steps over which the rate rises."""
     weight_decay: NonNegativeFloat = 0.0
+    """AdamW's."""
     batch_size: PositiveInt = 16
     """Examples a step, reached by accumulating over micro-batches."""
     micro_batch_size: PositiveInt = 4
+    """Examples in memory at once, in each process."""
     epochs: PositiveInt = 1
-    max_steps: PositiveInt | None = None
-    """If given, it takes the place of `epochs`."""
+    """Passes over the examples."""
+    max_steps: NonNegativeInt | None = None
+    """If given, it takes the place of `epochs`. 0 saves the model untrained, as a baseline in the same format."""
     checkpoint_steps: PositiveInt = 50
     """Steps between checkpoints, each of which is validated."""
     patience: PositiveInt | None = 3
     """Stop after this many checkpoints without a lower validation loss, and keep the best. Unset, keep the last."""
     validation_examples: NonNegativeInt = 256
+    """The most that a checkpoint is validated on."""
     dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
     """In place of the model's own."""
     lora_rank: PositiveInt = 8
+    """With adapter=lora."""
     lora_alpha: PositiveInt = 16
+    """The adapter is scaled by this over its rank."""
+    gradient_checkpointing: bool = False
+    """Compute activations again in the backward pass: slower, in far less memory."""
+
+    @property
+    def trains_adapter(self) -> bool:
+        return self.model.adapter == NEW_ADAPTER
+
+    @property
+    def stored_precision(self) -> str:
+        """Weights that are trained stay in float32, where small updates are not rounded away."""
+        return self.model.precision if self.trains_adapter else "float32"
 
     @property
     def base(self) -> Model:
         """The model to start from."""
-        return replace(self.model, adapter=None) if self.model.adapter == NEW_ADAPTER else self.model
+        return replace(self.model, adapter=None) if self.trains_adapter else self.model
+
+    @property
+    def micro_batch(self) -> int:
+        return max(min(self.micro_batch_size, self.batch_size // process_count()), 1)
 
     def check(self) -> None:
         if self.model.precision not in ("float32", "bfloat16"):
             raise InputError(f"A model cannot be trained in {self.model.precision}. Use float32 or bfloat16.")
-        if self.batch_size % min(self.micro_batch_size, self.batch_size):
-            raise InputError("trainer.batch_size must be a multiple of trainer.micro_batch_size. Change either.")
+        if self.batch_size % (self.micro_batch * process_count()):
+            raise InputError(
+                "trainer.batch_size must be a multiple of trainer.micro_batch_size times the processes. Change either."
+            )
+        self._require_room()
         self.base.require({"training"})
-        if self.base.checkpoint.adapter and self.model.adapter == NEW_ADAPTER:
+        if self.base.checkpoint.adapter and self.trains_adapter:
             raise InputError(f"{self.model.id} is an adapter already. Leave out adapter=lora, or train its base model.")
+
+    def _require_room(self) -> None:
+        from narrkit.models.shapes import skeleton
+        from narrkit.models.weights import best_device
+
+        if process_count() == 1 and not self.model.backend.served:  # several may hold it between them
+            each = BYTES[self.stored_precision] + (0 if self.trains_adapter else OPTIMIZER_BYTES)
+            fix = "Try adapter=lora, precision=bfloat16 or a smaller model; --dry-run compares them."
+            require_room(
+                f"Training {self.model.id}", skeleton(self.base.shape).num_parameters() * each, best_device(), fix
+            )

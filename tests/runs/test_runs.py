@@ -1,5 +1,6 @@
 import csv
 import json
+import resource
 from pathlib import Path
 
 import pytest
@@ -52,8 +53,8 @@ def test_someone_elses_config_cannot_run_code():
 def test_a_stopped_run_goes_on_past_a_half_written_line(quiz, monkeypatch):
     monkeypatch.setattr(Answering, "chunk", 2)
     whole = narrkit.evaluate(quiz, reader=FirstWord(), out="whole")
-    FirstWord.fails_on = {QUIZ[4][1]}
-    with pytest.raises(RuntimeError):
+    FirstWord.fails_on, FirstWord.error = {QUIZ[4][1]}, OSError
+    with pytest.raises(OSError, match="broke"):
         narrkit.evaluate(quiz, reader=FirstWord(), out="run")
     assert Run(Path("run")).results["status"] == "failed"
     with pytest.raises(InputError, match="not complete"):
@@ -72,7 +73,7 @@ def test_another_run_is_never_overwritten(quiz):
     with pytest.raises(InputError, match=r"evaluator\.rouge\.stem was True, not False"):
         narrkit.evaluate(quiz, "evaluator.rouge.stem=false", reader="tfidf", out="run")
     quiz.write_text(quiz.read_text().replace("Anton", "Bruno"))
-    with pytest.raises(InputError, match="holds another run"):
+    with pytest.raises(InputError, match="the data's hash was"):
         narrkit.evaluate(quiz, reader="tfidf", out="run")
     with pytest.raises(InputError, match="holds other files"):
         narrkit.evaluate(quiz, reader="tfidf", out=".")
@@ -80,10 +81,49 @@ def test_another_run_is_never_overwritten(quiz):
 
 
 def test_a_run_that_failed_before_any_item_gives_up_its_folder(quiz):
-    FirstWord.fails_on = {QUIZ[0][1]}
+    FirstWord.fails_on = {question for _, question, _ in QUIZ}
     with pytest.raises(RuntimeError):
         narrkit.evaluate(quiz, reader=FirstWord(), out="run")
     assert narrkit.evaluate(quiz, reader="tfidf", out="run").results["status"] == "complete"
+
+
+@pytest.mark.parametrize("place", [0, 3, 6])
+def test_one_item_that_fails_is_recorded_counted_and_scored_as_empty(quiz, place):
+    FirstWord.fails_on = {QUIZ[place][1]}
+    run = narrkit.evaluate(quiz, reader=FirstWord())
+    lines = run.predictions()
+    assert [line.get("error") for line in lines] == [
+        "RuntimeError: the reader broke" if number == place else None for number in range(7)
+    ]
+    assert (run.results["failed"], lines[place]["scores"]["rougeL"]) == (1, 0)
+    assert run.metrics["rougeL"]["value"] == pytest.approx(sum(line["scores"]["rougeL"] for line in lines) / 7)
+
+
+def test_many_failures_in_a_row_stop_the_run_and_are_tried_again():
+    Path("a.csv").write_text("story,question\n" + "".join(f"Petra ran.,Q{n}?\n" for n in range(20)))
+    FirstWord.fails_on = {f"Q{n}?" for n in range(5, 20)}
+    with pytest.raises(RuntimeError):
+        narrkit.evaluate("a.csv", reader=FirstWord(), out="run")
+    assert len(Run(Path("run")).predictions()) == 5
+    FirstWord.fails_on = set()
+    assert narrkit.evaluate("a.csv", reader=FirstWord(), out="run").results["failed"] == 0
+
+
+def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(cli, quiz):
+    whole = narrkit.evaluate(quiz, reader="tfidf", out="whole")
+    command, limits = (
+        ("eval", "--data", quiz, "reader=tfidf", "--out", "run"),
+        resource.getrlimit(resource.RLIMIT_FSIZE),
+    )
+    resource.setrlimit(resource.RLIMIT_FSIZE, (Path("whole/predictions.jsonl").stat().st_size - 100, limits[1]))
+    try:
+        stopped = cli(*command)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (stopped.status, len(Run(Path("run")).predictions())) == (1, 6)
+    assert "Make room" in stopped.err
+    assert cli(*command).status == 0
+    assert Run(Path("run")).predictions() == whole.predictions()
 
 
 def test_two_writers_cannot_share_a_folder(quiz):
@@ -143,7 +183,7 @@ def test_a_failed_job_of_a_sweep_costs_no_other_and_is_run_again(cli, quiz, add_
 
     add_plugin({"first": FirstWord})
     command = ("eval", "reader=first,tfidf", "-m", "--data", quiz, "--out", "sweep")
-    FirstWord.fails_on = {QUIZ[0][1]}
+    FirstWord.fails_on = {question for _, question, _ in QUIZ}
     assert (cli(*command).status, statuses()) == (1, ["failed", "complete"])
     finished = snapshot("sweep/reader=tfidf")
     FirstWord.fails_on = set()

@@ -1,0 +1,141 @@
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import narrkit
+from narrkit.sweeps.plans import plans_of
+from narrkit.sweeps.training import training_job
+from samples import LONG_TELLING, SHORT_TELLING
+
+ONE_STEP = ("trainer.max_steps=1", "trainer.batch_size=2", "trainer.warmup_steps=0", "eval.reader.max_tokens=2")
+
+DYING = """
+import os, narrkit
+class Dying(narrkit.Reader):
+    def answer(self, questions):
+        if not os.path.exists("mended"):
+            os._exit(9)
+        return [narrkit.Answer("x") for _ in questions]
+"""
+
+
+def summary(folder="sweep"):
+    return {row["overrides"]: row for row in csv.DictReader(Path(folder, "summary.csv").read_text().splitlines())}
+
+
+@pytest.mark.registers
+@pytest.mark.parametrize(
+    "launcher", [["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"], ["hydra/launcher=submitit_local"]]
+)
+def test_under_a_launcher_a_killed_job_costs_no_other(cli, quiz, launcher):
+    name = f"dying_{launcher[0][-5:]}.py"
+    Path(name).write_text(DYING)
+    command = ("eval", "-m", f"reader={name},tfidf", "--data", quiz, "--out", "sweep")
+    assert cli(*command, *launcher).status == 1
+    assert [row["status"] for row in summary().values()] == ["failed", "complete"]
+    Path("mended").touch()
+    assert cli(*command).status == 0
+
+
+def test_a_sweep_prepares_once_then_trains_and_evaluates_every_family(cli, quiz, tiny):
+    models = f"model='{tiny('t5')}','{tiny('flan')}','{tiny('ul2')}'"
+    command = ("train", "-m", "objective=supervised", models, "adapter=none,lora", *ONE_STEP, "eval.backend=torch")
+    command += ("trainer.gradient_checkpointing=true", "--data", quiz, "--eval-data", quiz, "--out", "sweep")
+    assert cli(*command).status == 0
+    assert [(row["status"], row["n"]) for row in summary().values()] == [("complete", "7")] * 6
+    assert len(list(Path("sweep/examples").glob("*/prepared.json"))) == 1
+    saved = {file: file.stat().st_mtime_ns for file in Path("sweep").rglob("*.safetensors")}
+    assert cli(*command).status == 0
+    assert {file: file.stat().st_mtime_ns for file in saved} == saved
+    assert len(saved) == 6
+
+
+def test_ul2s_preset_trains_and_reads_with_its_prefix_in_bfloat16(cli, quiz, tiny):
+    command = ("train", "objective=supervised", "model=ul2", f"model.id={tiny('ul2')}", "adapter=lora", *ONE_STEP)
+    assert cli(*command, "--data", quiz, "--eval-data", quiz, "--out", "model").status == 0
+    model = narrkit.Run(Path("model/eval")).config()["reader"]["model"]
+    assert (model["prefix"], model["precision"]) == ("[NLU] ", "bfloat16")
+    tokenizer = narrkit.Model(tiny("ul2"), prefix="[NLU] ").tokenizer
+    assert tokenizer.hf.decode(tokenizer.encode("Petra")).startswith("[NLU] Petra")
+
+
+def test_the_papers_ablation_runs_on_a_small_model(cli, quiz, tiny):
+    Path("pairs.jsonl").write_text(json.dumps({"summary": SHORT_TELLING, "document": LONG_TELLING}))
+    small = (
+        f"model={tiny('t5')}",
+        "dataset=pairs",
+        "objective.sentence_precision=0.5",
+        *ONE_STEP,
+        "eval.backend=torch",
+    )
+    command = ("train", "-m", "experiment=parrot-ablation", "cells=none,single", *small)
+    assert cli(*command, "--data", "pairs.jsonl", "--eval-data", quiz, "--out", "sweep").status == 0
+    assert "reader:parrot" in summary()["single"]["signature"]
+    steps = [json.loads(Path("sweep", cell, "training.json").read_text())["steps"] for cell in ("none", "single")]
+    assert steps == [0, 1]
+
+
+def test_the_papers_experiments_have_its_cells():
+    trainers = [training_job(plan.overrides).components["trainer"] for plan in plans_of(["experiment=parrot-scaling"])]
+    assert [(one.model.id.partition("/")[2], one.trains_adapter, one.batch_size) for one in trainers] == [
+        (name, name not in ("t5-base", "t5-large"), 512) for name in ("t5-base", "t5-large", "t5-3b", "t5-11b", "ul2")
+    ]
+    objectives = [
+        training_job(plan.overrides).components["objective"] for plan in plans_of(["experiment=parrot-ablation"])
+    ]
+    assert [(bool(one.roles), bool(one.phrases)) for one in objectives[2:5]] == [
+        (False, False),
+        (True, False),
+        (True, True),
+    ]
+    assert len(plans_of(["experiment=parrot-scaling", "model=t5-small,t5-base"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("model", "billions"),
+    [("ul2", 19.46), ("t5-11b", 11.31), ("t5-3b", 2.85), ("flan-t5-xl", 2.85), ("t5-v1_1-xxl", 11.14)],
+)
+def test_a_dry_run_counts_a_large_model_without_the_hub(model, billions):
+    assert round(narrkit.dry_run("eval", model=model).parameters / 1e9, 2) == billions
+
+
+def test_a_dry_run_counts_what_lora_trains(cli, tiny):
+    sweep = ("train", "-m", "--dry-run", f"model={tiny('t5')}", "adapter=none,lora", "trainer.lora_rank=1", "--json")
+    full, lora = json.loads(cli(*sweep).out)
+    assert full["trainable"] == full["parameters"] == lora["parameters"]
+    assert lora["trainable"] == 24 * (32 + 32) + 8 * (32 + 64)
+
+
+def test_a_job_that_cannot_fit_says_so_before_fetching_anything(cli, quiz, tiny, monkeypatch):
+    monkeypatch.setattr("narrkit.models.machine.total_memory", lambda device: 1000)
+    for words in (("train", "objective=supervised", "model=ul2"), ("eval", f"model={tiny('bart')}")):
+        refused = cli(*words, "--data", quiz, "--out", words[0])
+        assert refused.status == 2
+        assert "needs at least" in refused.err
+
+
+def test_two_processes_reach_the_weights_of_one(tiny):
+    rows = [
+        {"story": "Petra owned the mill.", "question": f"Q{n}?", "answer": "Petra " * (n % 3 + 1)} for n in range(16)
+    ]
+    Path("quiz.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    settings = [f"model={tiny('flan')}", "objective=supervised", "trainer.batch_size=8", "trainer.micro_batch_size=2"]
+    settings += ["trainer.epochs=2", "trainer.dropout=0", "trainer.warmup_steps=0", "trainer.learning_rate=1e-3"]
+    narrkit.train("quiz.jsonl", *settings, out="one")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    config = Path(narrkit.__file__).parents[1] / "conf/accelerate/ddp.yml"
+    launch = ["-m", "accelerate.commands.launch", f"--config_file={config}", f"--main_process_port={port}"]
+    command = [sys.executable, *launch, "-m", "narrkit", "train", "--data", "quiz.jsonl", "--out", "two", *settings]
+    subprocess.run(command, check=True, timeout=300, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+    stock, one, two = (load_file(f"{folder}/model.safetensors") for folder in (tiny("flan"), "one", "two"))
+    assert max((one[name] - stock[name]).abs().max() for name in one) > 2e-3
+    torch.testing.assert_close(two, one, atol=5e-5, rtol=0)
