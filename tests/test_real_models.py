@@ -45,5 +45,5 @@ def test_edgar_writes_the_same_story_from_the_same_seed():
     story = write(1)
     (step,) = story.steps
     assert story.text == f"{step.text} Zoë burned the letters."
-    assert step.question.startswith("Why did Zoë")
+    assert step.question.startswith("Why")
     assert story == write(1) != write(2)

@@ -1,75 +1,69 @@
-"""Section 3: the loop that writes a story backward."""
+"""Section 3: one step of EDGAR asks about the earliest event, answers, and ranks the answers."""
 
-import logging
-import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from pydantic import PositiveInt
 
-from narrkit import Candidate, Ending, Generator, Model, OnStep, Reader, Step, Story, sentences, slot
+from narrkit import Candidate, Ending, Generator, Model, OnStep, Reader, Story, slot
 from narrkit_edgar.answering import Answerer
+from narrkit_edgar.direct import ask_directly
 from narrkit_edgar.inference import Inferrer
-from narrkit_edgar.questions import ask_why
+from narrkit_edgar.questions import WhyQuestion, Wording, ask_why
 from narrkit_edgar.ranking import Ranker
-from narrkit_edgar.screening import is_new_event
-
-log = logging.getLogger("narrkit.edgar")
+from narrkit_edgar.screening import Screen
+from narrkit_edgar.story import Draft, write_backward
 
 
 @dataclass
 class Edgar(Generator):
     """EDGAR: writes backward from the ending, by asking why the earliest event so far happened."""
 
+    steerable = True
+
     model: Model = Model.default("HuggingFaceTB/SmolLM2-1.7B-Instruct")
     """The one that answers the questions."""
     inferrer: Inferrer = slot(Inferrer, "prompted")
     reader: Reader = slot(Reader, "extractive")
     answerer: Answerer = slot(Answerer, "instructed")
-    ranker: Ranker = slot(Ranker, "perplexity")
+    ranker: Ranker = slot(Ranker, "fresh")
     steps: PositiveInt = 3
-    inferences: PositiveInt = 4
+    """How many times to add to the story."""
+    inferences: PositiveInt = 1
     """Of each relation. Each becomes a question."""
     window: PositiveInt = 5
     """How many of the story's earliest sentences the stages see."""
+    screen: Screen = slot(Screen, "sensible")
+    ask_directly: bool = True
+    """First ask why the earliest event itself happened, and turn to inferences only if no answer is kept."""
+    wording: Wording = "repaired"
+    """Of the questions that inferences become."""
+    tries: PositiveInt = 2
+    """At a step, while no answer passes the screen."""
 
     def check(self) -> None:
-        self.model.require({"sampling"})
+        self.model.require(self.answerer.needs())
 
     def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
-        return [self._write(ending, on_step) for ending in endings]
+        return [write_backward(ending, self.steps, self._candidates, on_step, self.tries) for ending in endings]
 
-    def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
-        story = [" ".join(span.text.split()) for span in sentences(ending.text)]
-        steps: list[Step] = []
-        seeds = random.Random(ending.seed)
-        while len(steps) < self.steps:
-            candidates = self._candidates(story, seeds.getrandbits(32))
-            if not candidates:
-                log.warning(
-                    "No answer was a new event, so the story has %d of %d steps. Try another seed.",
-                    len(steps),
-                    self.steps,
-                )
-                break
-            steps.append(Step(candidates[0].text, candidates[0].question, tuple(candidates)))
-            story.insert(0, steps[-1].text)
-            if on_step:
-                on_step(ending, steps[-1])
-        return Story.backward(ending.text, steps)
-
-    def _candidates(self, story: Sequence[str], seed: int) -> list[Candidate]:
+    def _candidates(self, draft: Draft) -> list[Candidate]:
         """The events that could come before the story, best first."""
-        window = story[: self.window]
-        inferences = self.inferrer.infer(window, self.inferences, seed)
-        questions = ask_why(inferences, window, self.reader)
-        answers = self.answerer.answer(self.model, questions, window, seed)
-        asked = {
-            event: question.text
-            for question, events in zip(questions, answers, strict=True)
-            for event in events
-            if is_new_event(event, story)
-        }
-        scores = self.ranker.score(list(asked), window)
-        candidates = [Candidate(event, asked[event], score) for event, score in zip(asked, scores, strict=True)]
-        return sorted(candidates, key=lambda candidate: -candidate.score)
+        window = draft.lines[: self.window]
+        for round_ in self._questions(window, draft.seed):
+            questions = [replace(question, horizon=draft.horizon) for question in round_]
+            answers = self.answerer.answer(self.model, questions, window, draft.seed)
+            asked = {event: one.text for one, events in zip(questions, answers, strict=True) for event in events}
+            if events := self.screen.keep(list(asked), draft.lines):
+                scores = self.ranker.score(events, window)
+                candidates = [
+                    Candidate(event, asked[event], score) for event, score in zip(events, scores, strict=True)
+                ]
+                return sorted(candidates, key=lambda candidate: -candidate.score)
+        return []
+
+    def _questions(self, window: Sequence[str], seed: int) -> Iterator[list[WhyQuestion]]:
+        """In rounds. The paper's is reached only if the direct question gets no answer that can be kept."""
+        if self.ask_directly:
+            yield [ask_directly(self.model, window, self.reader)]
+        yield ask_why(self.inferrer.infer(window, self.inferences, seed), window, self.reader, self.wording)

@@ -6,9 +6,8 @@ from statistics import fmean
 
 from pydantic import PositiveInt
 
-from narrkit import Evaluator, InputError, Model, Prediction, content_words, in_batches, names, sentences, words
-
-_BATCH_TOKENS = 2048
+from narrkit import Evaluator, InputError, Model, Prediction, content_words, names, sentences, words
+from narrkit_edgar.nli import DEFAULT_NLI_MODEL, check_nli, verdicts
 
 
 @dataclass
@@ -63,13 +62,12 @@ class EndingLift(Evaluator):
 class Contradiction(Evaluator):
     """Proxy: the chance, by an NLI model, that a sentence contradicts one shortly before it, as a mean percentage."""
 
-    model: Model = Model.default("cross-encoder/nli-deberta-v3-small")
+    model: Model = Model.default(DEFAULT_NLI_MODEL)
     reach: PositiveInt = 3
     """How many earlier sentences each is set against."""
 
     def check(self) -> None:
-        self.model.require({"heads"})
-        self._label()
+        check_nli(self.model)
 
     def protocol(self) -> str:
         return f"{self.model.id},reach={self.reach}"
@@ -82,35 +80,10 @@ class Contradiction(Evaluator):
                 [(one, said[index]) for one in said[max(index - self.reach, 0) : index]]
                 for index in range(1, len(said))
             ]
-            pairs = [pair for group in groups for pair in group]
-            chances = dict(zip(pairs, in_batches(self._chances, pairs, _size, _BATCH_TOKENS), strict=True))
-            worst = [max(chances[pair] for pair in group) for group in groups]
+            found = verdicts(self.model, [pair for group in groups for pair in group])
+            worst = [max(found[pair].contradiction for pair in group) for group in groups]
             scores.append({"proxy_contradiction": 100 * fmean(worst)} if worst else {})
         return scores
-
-    def _label(self) -> int:
-        labels = self.model.checkpoint.config.get("id2label", {})
-        for index, label in labels.items():
-            if label.lower() == "contradiction":
-                return int(index)
-        raise InputError(f"{self.model.id} has no label 'contradiction'. Choose an NLI model.")
-
-    def _chances(self, pairs: list[tuple[str, str]]) -> list[float]:
-        import torch
-        from transformers import AutoModelForSequenceClassification
-
-        network, tokenizer = self.model.network(AutoModelForSequenceClassification), self.model.tokenizer
-        inputs = tokenizer.hf(pairs, padding=True, split_special_tokens=True, return_tensors="pt")
-        if inputs.input_ids.shape[1] > tokenizer.limit:
-            raise InputError(
-                f"Two sentences pass the {tokenizer.limit} tokens that {self.model.id} reads. Choose another model."
-            )
-        with torch.inference_mode():
-            return network(**inputs.to(network.device)).logits.softmax(-1)[:, self._label()].tolist()
-
-
-def _size(pair: tuple[str, str]) -> int:
-    return sum(map(len, pair)) // 3  # about its tokens
 
 
 def _split_at_ending(prediction: Prediction) -> tuple[str, str]:

@@ -4,7 +4,10 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit import Component, Model
+from narrkit import Component, Model, content_words, names
+
+_RUNNING_ON = 0.5
+_NATS_A_POINT = 100
 
 
 class Ranker(Component):
@@ -28,3 +31,25 @@ class PerplexityRanker(Ranker):
 
     def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
         return [found.mean for found in self.model.score([("", " ".join([event, *window])) for event in events])]
+
+
+@dataclass
+class FreshRanker(Ranker):
+    """Prefers one plain, likely event that tells something new. Perplexity would reward restating the story."""
+
+    model: Model = Model.default("openai-community/gpt2")
+
+    def check(self) -> None:
+        self.model.require({"scoring"})
+
+    def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
+        story = " ".join(window)
+        told, cast = content_words(story), content_words(" ".join(names(story)))
+        scores = []
+        for event, likelihood in zip(events, self.model.score([("", event) for event in events]), strict=True):
+            own = content_words(event) - cast
+            novelty = len(own - told) / max(len(own), 1)
+            # A second clause tends to run on into what the story already tells.
+            runs_on = "," in event or " and " in event
+            scores.append(novelty - _RUNNING_ON * runs_on + likelihood.total / _NATS_A_POINT)
+        return scores

@@ -1,17 +1,78 @@
-"""Turns away the answers that could not be a new event. The paper has no such stage."""
+"""Turns away the answers that could not be a new event of this story. The paper has no such stage."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
-from narrkit import content_words, is_whole_sentence
+from pydantic import Field
+
+from narrkit import Component, Model, content_words, is_whole_sentence, names
+from narrkit_edgar.nli import DEFAULT_NLI_MODEL, check_nli, verdicts
 
 _MOST_SHARED = 0.6
+_NLI_CHARACTERS = 1000
+
+Chance = Annotated[float, Field(ge=0, le=1)]
 
 
-def is_new_event(text: str, story: Sequence[str]) -> bool:
-    """Whether the text is a whole sentence that restates none of the story's."""
-    return is_whole_sentence(text) and not any(_restates(text, sentence) for sentence in story)
+class Screen(Component):
+    """Chooses which answers may be ranked."""
+
+    KIND = "screen"
+
+    @abstractmethod
+    def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
+        """Those of the events that could come before the story's sentences."""
 
 
-def _restates(text: str, sentence: str) -> bool:
-    new, old = content_words(text), content_words(sentence)
+@dataclass
+class NoScreen(Screen):
+    """Keeps every answer, as the paper does."""
+
+    def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
+        return list(events)
+
+
+@dataclass
+class WordScreen(Screen):
+    """Keeps whole sentences that restate none of the story's, going by their words."""
+
+    def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
+        cast = content_words(" ".join(names(" ".join(story))))
+        told = [content_words(sentence) - cast for sentence in story]
+        return [
+            event
+            for event in events
+            if is_whole_sentence(event)
+            and event.count('"') % 2 == 0
+            and not any(_restates(content_words(event) - cast, sentence) for sentence in told)
+        ]
+
+
+@dataclass
+class SensibleScreen(WordScreen):
+    """Keeps whole sentences that the story neither says already nor contradicts, by its words and by an NLI model."""
+
+    model: Model = Model.default(DEFAULT_NLI_MODEL)
+    contradiction: Chance = 0.9
+    """An event is turned away if the story contradicts it with a greater chance than this."""
+    entailment: Chance = 0.5
+    """Likewise if the story entails it."""
+
+    def check(self) -> None:
+        check_nli(self.model)
+
+    def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
+        # The story as a whole is the premise. Set against single sentences, any new event looks like a contradiction.
+        opening, new = " ".join(story)[:_NLI_CHARACTERS], super().keep(events, story)
+        found = verdicts(self.model, [(opening, event) for event in new])
+        return [
+            event
+            for (_, event), verdict in found.items()
+            if verdict.contradiction <= self.contradiction and verdict.entailment <= self.entailment
+        ]
+
+
+def _restates(new: set[str], old: set[str]) -> bool:
     return len(new & old) >= _MOST_SHARED * len(new) or len(new & old) >= max(_MOST_SHARED * len(old), 3)

@@ -1,4 +1,6 @@
+import io
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -7,12 +9,16 @@ import narrkit
 from narrkit import Model
 from narrkit.generators.prompt import PromptGenerator
 from narrkit.readers.prompt import PromptReader
+from narrkit.testing import stand_in_model
 from narrkit_edgar import Inference, Inferrer
 from narrkit_edgar.answering import InstructedAnswerer
+from narrkit_edgar.direct import ask_directly
 from narrkit_edgar.generator import Edgar
 from narrkit_edgar.inference import PromptedInferrer
+from narrkit_edgar.nli import Verdict
 from narrkit_edgar.questions import ask_why
-from narrkit_edgar.ranking import PerplexityRanker
+from narrkit_edgar.ranking import FreshRanker, PerplexityRanker
+from narrkit_edgar.screening import SensibleScreen, WordScreen
 from samples import FirstWord, Scripted
 
 ENDING = 'Petra sold the mill.\n  "At last," she said'
@@ -25,9 +31,8 @@ class TwoInferences(Inferrer):
 
 def edgar(replies, **settings):
     model = Model("scripted", backend=Scripted(replies))
-    return Edgar(
-        model, TwoInferences(), FirstWord(), InstructedAnswerer(answers=1), PerplexityRanker(model), **settings
-    )
+    stages = (TwoInferences(), FirstWord(), InstructedAnswerer(answers=1), PerplexityRanker(model))
+    return Edgar(model, *stages, **{"screen": WordScreen(), "ask_directly": False, "tries": 1} | settings)
 
 
 def test_each_step_puts_the_best_answer_first_and_asks_about_it_next():
@@ -51,7 +56,7 @@ def test_each_step_puts_the_best_answer_first_and_asks_about_it_next():
 
 def test_when_every_answer_restates_the_story_it_says_so_and_stops(caplog):
     story = narrkit.generate(
-        ENDING, generator=edgar(["rats ate the grain.", "", "rats had eaten the grain.", "Petra sold the old mill."])
+        ENDING, generator=edgar(["rats ate the grain.", "", "rats had eaten the grain.", "Petra had sold the mill."])
     )
     assert story.text == f"Rats ate the grain. {ENDING}"
     assert "1 of 3 steps" in caplog.text
@@ -72,6 +77,86 @@ def test_a_readers_answer_is_cut_to_the_character(answer, character):
     reader = PromptReader(Model("scripted", backend=Scripted([answer])), template="{passage} {question}")
     (question,) = ask_why([Inference("xIntent", "leave")], ["Then Petra left."], reader)
     assert question.text == f"Why did {character} want to leave?"
+
+
+def test_a_pronoun_is_resolved_to_the_name_before_it():
+    class Pointing(narrkit.Reader):
+        def answer(self, questions):
+            return [narrkit.Answer("She", evidence=(narrkit.Span(40, 43, "She"),)) for _ in questions]
+
+    window = ["Then Anton saw that Petra had the boat.", "She rowed to Orsk."]
+    (question,) = ask_why([Inference("xNeed", "row")], window, Pointing(), "paper")
+    assert question.text == "What does Petra do to need to row?"
+
+
+@pytest.mark.parametrize(
+    ("event", "question"),
+    [
+        ("The old miller had lost a bet, and wept.", "Why had the old miller lost a bet?"),
+        ("Zoë's brother had been careless.", "Why had Zoë's brother been careless?"),
+        ("Petra had no money.", "Why was it so?"),
+        ("Petra learned that Anton had left.", "Why was it so?"),
+    ],
+)
+def test_the_direct_question_is_made_by_rule_or_else_by_the_model(event, question):
+    assert ask_directly(Model("scripted", backend=Scripted(["was it so? And"])), [event], FirstWord()).text == question
+
+
+def test_inferences_are_turned_to_when_the_direct_question_fails():
+    replies = ["Petra had lost the bet.", "Nils had sold his boat.", "rats ate the grain."]
+    (step,) = narrkit.generate("Petra had lost a bet.", generator=edgar(replies, ask_directly=True, steps=1)).steps
+    assert [(one.question, one.text) for one in step.candidates] == [
+        ("Why did Petra have to find a {buyer}?", "Rats ate the grain.")
+    ]
+
+
+def test_what_the_story_contradicts_or_says_already_is_turned_away(monkeypatch):
+    known = {"Anton was alive.": (0.95, 0), "A man had perished.": (0, 0.8), "A flood had come.": (0.5, 0.1)}
+    monkeypatch.setattr(
+        "narrkit_edgar.screening.verdicts", lambda _, pairs: {pair: Verdict(*known[pair[1]]) for pair in pairs}
+    )
+    assert SensibleScreen().keep([*known, 'He said "go.'], ["Then Anton drowned."]) == ["A flood had come."]
+
+
+def test_the_default_ranker_prefers_one_new_event():
+    events = ["A flood had come.", "The farm had come.", "A flood had come, and gone."]
+    new, *others = FreshRanker(stand_in_model("")).score(events, ["Petra sold the farm."])
+    assert new > max(others) + 0.3
+
+
+def test_twenty_steps_stay_within_the_window():
+    replies = [reply for number in range(20) for reply in (f"{number}x {number}y {number}z.", "")]
+    generator = edgar(replies, steps=20)
+    assert len(narrkit.generate(ENDING, generator=generator).steps) == 20
+    assert generator.model.backend.prompts[-1].request.count(".") == 5
+    assert generator.model.backend.decodings[-1].horizon.count(".") == 19
+
+
+@pytest.mark.registers
+def test_the_writer_chooses_steps_and_sees_the_chain(cli, monkeypatch):
+    @narrkit.register("scripted")
+    @dataclass
+    class ScriptedEdgar(narrkit.Generator):
+        steerable = True
+
+        def generate(self, endings, on_step=None):
+            replies = ["rats came.", "a long drought set in.", "hail fell.", "", "snow fell.", ""]
+            return edgar(replies).generate(endings, on_step)
+
+    monkeypatch.setattr("sys.stdin", io.StringIO("9\n2\nThe {king} lied\n\n"))
+    result = cli("generate", "--ending", "Petra left.", "--interactive", "--explain", "generator=scripted")
+    assert result.out.startswith("Snow fell. The {king} lied A long drought set in. Petra left.\n")
+    assert "1. Why did Petra have to find a {buyer}?\n   A long drought set in." in result.out
+    assert cli("generate", "--ending", "Petra left.", "--interactive", "generator=prompt").status == 2
+
+
+def test_each_of_several_stories_comes_from_its_own_seed():
+    class Seeded(narrkit.Generator):
+        def generate(self, endings):
+            return [narrkit.Story(one.text, f"{one.seed} {one.text}") for one in endings]
+
+    stories = narrkit.generate(["A.", "B."], generator=Seeded(), count=2, seed=5, out="run")
+    assert [story.text for story in stories] == ["5 A.", "6 A.", "5 B.", "6 B."]
 
 
 def test_inferences_are_distinct_phrases_of_each_relation():

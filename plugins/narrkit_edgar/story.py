@@ -1,0 +1,54 @@
+"""The loop that EDGAR and its baseline share: find what could come first, put the best there, and go again."""
+
+import logging
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from narrkit import Candidate, Ending, OnStep, Step, Story, is_whole_sentence, sentences
+
+log = logging.getLogger("narrkit.edgar")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The story so far."""
+
+    lines: list[str]
+    """Its sentences, from the earliest to the end of the ending."""
+    horizon: str
+    """What earlier steps wrote, which a later one is penalised for repeating (Appendix A.1)."""
+    seed: int
+
+
+def write_backward(
+    ending: Ending, count: int, propose: Callable[[Draft], list[Candidate]], on_step: OnStep | None, tries: int = 1
+) -> Story:
+    """A story of `count` steps. `propose` gives the events that could come before a draft, best first."""
+    lines, seeds = lines_of(ending.text), random.Random(ending.seed)
+    steps: list[Step] = []
+    """How many times to add to the story."""
+    while len(steps) < count:
+        horizon = " ".join(step.text for step in steps)
+        attempts = (propose(Draft(lines, horizon, seeds.getrandbits(32))) for _ in range(tries))
+        if not (candidates := next(filter(None, attempts), None)):
+            log.warning(
+                "No answer was a new event, so the story has %d of %d steps. Try another seed.", len(steps), count
+            )
+            break
+        step = Step(candidates[0].text, candidates[0].question, tuple(candidates))
+        chosen = on_step(ending, step) if on_step else None
+        steps.append(chosen if isinstance(chosen, Step) else step)
+        lines = lines_of(steps[-1].text) + lines
+    return Story.backward(ending.text, steps)
+
+
+def lines_of(text: str) -> list[str]:
+    """The text's sentences, each on one line."""
+    return [" ".join(span.text.split()) for span in sentences(text)]
+
+
+def whole_sentences(text: str) -> str:
+    """The text without a last sentence that a token limit cut short."""
+    lines = lines_of(text)
+    return " ".join(lines if not lines or is_whole_sentence(lines[-1]) else lines[:-1])
