@@ -3,6 +3,8 @@
 from narrkit.asking import ask
 from narrkit.config.build import load, slot
 from narrkit.errors import InputError, NarrkitError
+from narrkit.files.stories import story_text
+from narrkit.footprints import dry_run
 from narrkit.interfaces import Backend, Component, Dataset, Evaluator, Generator, Objective, OnStep, Reader
 from narrkit.language import load_pipeline, require_pipeline
 from narrkit.models.batching import in_batches
@@ -27,14 +29,15 @@ from narrkit.records import (
     Step,
     Story,
 )
-from narrkit.registry import hookimpl
+from narrkit.registry import hookimpl, register
 from narrkit.report.page import write_report
 from narrkit.runs.compare import compare
 from narrkit.runs.evaluate import evaluate, rerun
 from narrkit.runs.folder import Run
-from narrkit.runs.sweep import sweep
 from narrkit.studies.create import create_study
 from narrkit.studies.score import score_study
+from narrkit.sweeps.evaluating import sweep
+from narrkit.sweeps.training import sweep_training
 from narrkit.template import check_template, fill
 from narrkit.text import content_words, is_whole_sentence, names, rouge_tokens, sentences, words
 from narrkit.training.prepare import prepare
@@ -76,6 +79,7 @@ __all__ = [
     "compare",
     "content_words",
     "create_study",
+    "dry_run",
     "evaluate",
     "fill",
     "generate",
@@ -87,13 +91,16 @@ __all__ = [
     "names",
     "prepare",
     "read",
+    "register",
     "require_pipeline",
     "rerun",
     "rouge_tokens",
     "score_study",
     "sentences",
     "slot",
+    "story_text",
     "sweep",
+    "sweep_training",
     "train",
     "words",
     "write_report",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from narrkit.backends.auto import AutoBackend
 from narrkit.backends.ctranslate2 import CTranslate2Backend
+from narrkit.backends.openai import OpenAIBackend
 from narrkit.backends.torch import TorchBackend
 from narrkit.datasets.fairytaleqa import FairytaleQA
 from narrkit.datasets.narrativeqa import NarrativeQA
@@ -28,6 +29,7 @@ def narrkit_components() -> dict[str, type[Component]]:
     return {
         "auto": AutoBackend,
         "ctranslate2": CTranslate2Backend,
+        "openai": OpenAIBackend,
         "torch": TorchBackend,
         "endings": Endings,
         "fairytaleqa": FairytaleQA,

@@ -1,7 +1,10 @@
 """Progress and warnings, which go to standard error."""
 
 import logging
+import os
+import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,6 +15,8 @@ log = logging.getLogger("narrkit")
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 _SECONDS_BETWEEN_LINES = 30
+
+_bars: list[Progress] = []
 
 
 @contextmanager
@@ -30,4 +35,43 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
                 console.print(f"{label}: {bar.tasks[0].completed:.0f}/{total}")
                 last_line = time.monotonic()
 
-        yield advance
+        _bars.append(bar)
+        try:
+            yield advance
+        finally:
+            _bars.remove(bar)
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Take the bars away while the user types, since they would be drawn over it."""
+    for bar in _bars:
+        bar.stop()
+    yield
+    for bar in _bars:
+        bar.start()
+
+
+class _Messages(logging.Handler):
+    """Prints each distinct message once, above any progress bar."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._seen:
+            self._seen.add(message)
+            console.print(f"warning: {message}" if record.levelno >= logging.WARNING else message)
+
+
+def set_up_messages(debug: bool) -> None:
+    """For a process that narrkit owns. A program that calls the API keeps its own logging."""
+    log.handlers, log.propagate = [_Messages()], False
+    log.setLevel(logging.INFO)
+    if not debug:
+        warnings.simplefilter("ignore")
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        if not sys.stderr.isatty():
+            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

@@ -1,11 +1,14 @@
 """Writes stories for a person's endings."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
 from narrkit.config.job import Job
 from narrkit.datasets.table import numbered
-from narrkit.errors import InputError
+from narrkit.english import warn_unless_english
+from narrkit.errors import InputError, require_positive
+from narrkit.files.limits import LONGEST_ENDING, check_length
 from narrkit.interfaces import OnStep
 from narrkit.models.ready import ready
 from narrkit.progress import progress
@@ -16,12 +19,27 @@ from narrkit.runs.tasks import Writing
 
 @overload
 def generate(
-    endings: str, *overrides: str, out: str | Path | None = None, on_step: OnStep | None = None, **settings: object
+    endings: str,
+    *overrides: str,
+    count: None = None,
+    out: str | Path | None = None,
+    on_step: OnStep | None = None,
+    **settings: object,
 ) -> Story: ...
+@overload
+def generate(
+    endings: str,
+    *overrides: str,
+    count: int,
+    out: str | Path | None = None,
+    on_step: OnStep | None = None,
+    **settings: object,
+) -> list[Story]: ...
 @overload
 def generate(
     endings: list[str],
     *overrides: str,
+    count: int | None = None,
     out: str | Path | None = None,
     on_step: OnStep | None = None,
     **settings: object,
@@ -29,16 +47,29 @@ def generate(
 def generate(
     endings: str | list[str],
     *overrides: str,
+    count: int | None = None,
     out: str | Path | None = None,
     on_step: OnStep | None = None,
     **settings: object,
 ) -> Story | list[Story]:
-    """Write a story that leads to an ending, or one for each of a list. With `out`, also keep them as a run."""
+    """Write a story that leads to an ending, or one for each of a list. With `out`, also keep them as a run.
+
+    With `count`, each ending gets a list of that many, from the seeds `seed`, `seed + 1` and so on.
+    """
     texts = [endings] if isinstance(endings, str) else list(endings)
-    if not all(text.strip() for text in texts):
-        raise InputError("An ending is empty. Write how the story should end.")
+    require_positive(count=count)
+    for text in texts:
+        if not text.strip():
+            raise InputError("An ending is empty. Write how the story should end.")
+        check_length(len(text), f'The ending "{text[:40]}..."', LONGEST_ENDING)
+    warn_unless_english(" ".join(texts), "An ending")
     job = ready(Job.compose("generate", overrides, settings))
-    task, items = Writing(job, on_step), numbered(texts)
+    task = Writing(job, on_step)
+    items = [
+        replace(ending, seed=seed, id=f"{ending.id}/{seed}" if seed else ending.id)
+        for ending in numbered(texts)
+        for seed in range(count or 1)
+    ]
     if out is None:
         stories = []
         with progress("Writing", len(items)) as advance:
@@ -47,4 +78,4 @@ def generate(
                 advance(1)
     else:
         stories = execute(job, task, items, {}, Path(out)).stories()
-    return stories[0] if isinstance(endings, str) else stories
+    return stories[0] if isinstance(endings, str) and count is None else stories

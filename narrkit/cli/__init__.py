@@ -1,11 +1,10 @@
 """The `narrkit` command. Each subcommand is a module here with `arguments(parser)` and `run(args)`."""
 
 import argparse
+import errno
 import io
-import logging
 import os
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -23,7 +22,7 @@ COMMANDS = {
     "report": "write an HTML report on runs",
     "study": "create a study with people, or score its responses",
     "config": "print a command's settings",
-    "plugins": "list the installed components and presets",
+    "plugins": "list the installed components, or start or check a plugin",
 }
 
 _HELP = """\
@@ -57,10 +56,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if debug:
             raise
-        ours = isinstance(error, NarrkitError)
-        message = str(error) if ours else f"{type(error).__name__}: {first_line(error)}. Add --debug to see where."
-        print(f"error: {message}", file=sys.stderr)
+        print(f"error: {_explained(error)}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, NarrkitError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"Cannot save: {error.strerror}. Make room and run the same command again, which goes on from here."
+    return f"{type(error).__name__}: {first_line(error)}. Add --debug to see where."
 
 
 def _dispatch(given: list[str], debug: bool) -> int:
@@ -80,32 +85,7 @@ def _dispatch(given: list[str], debug: bool) -> int:
     parser.add_argument("--debug", action="store_true", help="show tracebacks and libraries' warnings")
     command.arguments(parser)
     args = parser.parse_intermixed_args(rest)
-    _set_up_messages(debug)
+    from narrkit.progress import set_up_messages
+
+    set_up_messages(debug)
     return command.run(args) or 0
-
-
-class _Messages(logging.Handler):
-    """Prints each distinct message once, above any progress bar."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._seen: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        from narrkit.progress import console
-
-        if (message := record.getMessage()) not in self._seen:
-            self._seen.add(message)
-            console.print(f"warning: {message}" if record.levelno >= logging.WARNING else message)
-
-
-def _set_up_messages(debug: bool) -> None:
-    log = logging.getLogger("narrkit")
-    log.handlers, log.propagate = [_Messages()], False
-    log.setLevel(logging.INFO)
-    if not debug:
-        warnings.simplefilter("ignore")
-        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-        if not sys.stderr.isatty():
-            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

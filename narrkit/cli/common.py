@@ -1,6 +1,7 @@
 """Flags and output that several commands share."""
 
 import json
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -50,6 +51,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     if not console.is_terminal:
         console.width = 10_000  # a file has no edge to wrap at
     console.print(table)
+
+
+def typed_line(prompt: str) -> str:
+    """What the user types next, or nothing at the end of input. The prompt stays out of the results."""
+    print(prompt, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
 
 
 def interval(low: float | None, high: float | None) -> str:

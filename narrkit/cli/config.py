@@ -1,4 +1,4 @@
-"""Print the settings that a command would run with."""
+"""Print the settings that a command would run with, and what each means."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -13,12 +13,11 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    import yaml
-
+    from narrkit.config.help import explained
     from narrkit.config.job import Job
 
     commands = [word for word in args.words if "=" not in word]
     if len(commands) != 1 or commands[0] not in _COMMANDS:
         raise InputError(f"Name one command that has settings: {', '.join(_COMMANDS)}.")
     job = Job.compose(commands[0], [word for word in args.words if "=" in word], {})
-    print(yaml.safe_dump(job.config(), sort_keys=False, allow_unicode=True), end="")
+    print(explained(job))

@@ -1,38 +1,69 @@
 """Write a story that leads to an ending."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import narrkit
-from narrkit.cli.common import add_json, add_overrides, print_json
+from narrkit.cli.common import add_json, add_overrides, print_json, typed_line
+from narrkit.errors import InputError
 
 if TYPE_CHECKING:
-    from narrkit.records import Ending, Step
+    from narrkit.records import Ending, Step, Story
+
+_OFFERED = 5
 
 
 def arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--ending", action="append", metavar="TEXT", help="how the story ends; may be repeated")
     source.add_argument("--endings", type=Path, metavar="FILE", help="one a line, or a table with an ending column")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="also keep the stories as a run in this folder")
+    parser.add_argument(
+        "--count", type=int, default=1, metavar="N", help="stories for each ending, from successive seeds"
+    )
+    parser.add_argument("--explain", action="store_true", help="also print the chain of questions and answers")
+    use = parser.add_mutually_exclusive_group()
+    use.add_argument("--interactive", action="store_true", help="choose each step, or type your own")
+    use.add_argument("--out", type=Path, metavar="DIR", help="also keep the stories as a run in this folder")
     add_json(parser)
     add_overrides(parser)
 
 
 def run(args: Namespace) -> None:
+    from narrkit.config.job import Job
     from narrkit.files.tables import read_list
 
     endings: list[str] = args.ending or read_list(args.endings, "ending")
-    stories = narrkit.generate(endings, *args.overrides, out=args.out, on_step=show_step)
+    if args.interactive and not Job.compose("generate", args.overrides, {}).components["generator"].steerable:
+        raise InputError("This generator does not write step by step, so it cannot be --interactive. Use edgar.")
+    on_step = _choose_step if args.interactive else show_step
+    stories = narrkit.generate(endings, *args.overrides, count=args.count, out=args.out, on_step=on_step)
     if args.json:
         print_json([asdict(story) for story in stories])
     else:
-        print("\n\n".join(story.text for story in stories))
+        print("\n\n".join(_explained(story) if args.explain else story.text for story in stories))
 
 
 def show_step(ending: "Ending", step: "Step") -> None:
     from narrkit.progress import console
 
     console.print(f"  {step.question}\n    {step.text}", style="dim")
+
+
+def _choose_step(ending: "Ending", step: "Step") -> "Step":
+    from narrkit.progress import console, paused
+
+    offered = {str(number): candidate for number, candidate in enumerate(step.candidates[:_OFFERED], start=1)}
+    with paused():
+        for number, candidate in offered.items():
+            console.print(f"{number}. {candidate.text} ({candidate.question})")
+        while (reply := typed_line("A number, Enter for the first, or your own sentence: ")).isdigit():
+            if chosen := offered.get(reply):
+                return replace(step, text=chosen.text, question=chosen.question)
+    return replace(step, text=reply) if reply else step
+
+
+def _explained(story: "Story") -> str:
+    chain = [f"{number}. {step.question}\n   {step.text}" for number, step in enumerate(story.steps, start=1)]
+    return "\n".join([story.text, "", f"From the ending backward: {story.ending}", *chain])

@@ -1,7 +1,7 @@
 """Builds components from plain config data, and describes them as such."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
@@ -18,13 +18,16 @@ C = TypeVar("C", bound=Component)
 
 def load(kind: type[C], name: str, /, *overrides: str, **settings: object) -> C:
     """Build a component or preset by name: `load(Reader, "prompt", model="flan-t5-small", max_tokens=20)`."""
-    key = kind.KIND
-    installed().find(key, name)
+    return load_kind(kind.KIND, name, [*overrides, *as_overrides(settings)])
+
+
+def load_kind(key: str, name: str, given: Sequence[str]) -> Any:
+    name = installed().resolve(key, name)
     prefix = f"{key}.{name}" if key == "evaluator" else key
-    given = [*overrides, *as_overrides(settings)]
     given = [text if text.partition("=")[0] in MODEL_SHORTCUTS else f"{prefix}.{text}" for text in given]
     node = compose("component", [f"+{key}={name}", *given], main=prefix)[key]
-    return build(key, node[name] if key == "evaluator" else node, key)
+    # An evaluator stands under its class's name, also when a preset chose it.
+    return build(key, next(iter(node.values())) if key == "evaluator" else node, key)
 
 
 def slot(kind: type[C], name: str) -> C:
@@ -41,18 +44,18 @@ def build(kind: str, node: Config, where: str) -> Any:
     """The component that `node` describes. `where` is its path in the config, for messages."""
     if not isinstance(node, dict):
         raise InputError(f"{where} must be a {kind}'s settings, not {node!r}.")
-    return _construct(class_of(kind, node), {key: value for key, value in node.items() if key != CHOICE}, where)
+    return construct(class_of(kind, node), {key: value for key, value in node.items() if key != CHOICE}, where)
 
 
-def _construct(cls: type, node: Config, where: str) -> Any:
+def construct(cls: type, node: Config, where: str, /, **arguments: Any) -> Any:
+    """An instance with the node's settings, and any `arguments` that are built already."""
     known, annotations = settings_of(cls), get_type_hints(cls, include_extras=True)
-    arguments = {}
     for name, value in node.items():
         if name not in known:
             raise unknown(f"{where} setting", name, known)
         metadata, path = known[name].metadata, f"{where}.{name}"
         if "inline" in metadata:
-            arguments[name] = _construct(metadata["inline"], validate(Config, value, path), path)
+            arguments[name] = construct(metadata["inline"], validate(Config, value, path), path)
         elif "kind" in metadata:
             arguments[name] = build(metadata["kind"], value, path)
         else:

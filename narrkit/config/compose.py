@@ -25,6 +25,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from narrkit.config.schema import CHOICE, Config, node_for, settings_of
 from narrkit.errors import InputError, first_line, unknown
+from narrkit.progress import log
 from narrkit.registry import installed
 
 MODEL_SHORTCUTS = {
@@ -37,11 +38,15 @@ MODEL_SHORTCUTS = {
 
 _HYDRA_ONLY = re.compile(r"[+~]|[^=]*[@/][^=]*=")
 
+_stored: dict[tuple[str, str], type] = {}
+
 
 def compose(command: str, overrides: Sequence[str], main: str) -> Config:
     """The config of a command whose main component is under the key `main`."""
     choices, settings = [], []
     for override in overrides:
+        if override.startswith(("hydra/launcher", "hydra.launcher")):
+            raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave the launcher out.")
         if _HYDRA_ONLY.match(override):
             choices.append(override)
             continue
@@ -133,13 +138,11 @@ def _checked_choice(kind: str, key: str, text: str) -> str:
     """The name of a component or preset, or a list of evaluators, once each is known to exist."""
     if "," in text and kind != "evaluator":
         raise InputError(f"{key}={text} names several. Choose one, or sweep over them with `narrkit eval -m`.")
-    names = [name.strip() for name in text.strip("[]").split(",")]
-    for name in names:
-        try:
-            installed().find(kind, name)
-        except InputError as error:
-            others = " Give any other model as its hub name (owner/name) or its folder." if kind == "model" else ""
-            raise InputError(f"{error}{others}") from None
+    try:
+        names = [installed().resolve(kind, name.strip()) for name in text.strip("[]").split(",")]
+    except InputError as error:
+        others = " Give any other model as its hub name (owner/name), its folder, or with model.id=."
+        raise InputError(f"{error}{others if kind == 'model' else ''}") from None
     return f"[{','.join(names)}]" if kind == "evaluator" else names[0]
 
 
@@ -154,20 +157,31 @@ def _parse(text: str, annotation: Any) -> Any:
     return text if parsed.is_sweep_override() else parsed.value()
 
 
-def _hydra(command: str, overrides: list[str]) -> Config:
-    # A loader of our own, since hydra.compose fails inside a program that uses Hydra itself.
+def config_loader() -> ConfigLoaderImpl:
+    """A loader of our own, since hydra.compose fails inside a program that uses Hydra itself."""
     if not version.getbase():
         version.setbase("1.3")
     registry = installed()
     for entry in registry:
-        if isinstance(entry.source, type):
-            package = f"evaluator.{entry.name}" if entry.kind == "evaluator" else None
-            ConfigStore.instance().store(entry.name, node_for(entry.name, entry.source), entry.kind, package)
+        if isinstance(entry.source, type) and _stored.get((entry.kind, entry.name)) is not entry.source:
+            _store(entry.kind, entry.name, entry.source)
     search_path = create_config_search_path(None)
     for folder in registry.config_dirs:
         search_path.prepend("narrkit", f"file://{folder}")
+    return ConfigLoaderImpl(search_path)
+
+
+def _store(kind: str, name: str, cls: type) -> None:
+    _stored[kind, name] = cls
     try:
-        composed = ConfigLoaderImpl(search_path).load_configuration(command, overrides, RunMode.RUN, from_shell=False)
+        ConfigStore.instance().store(name, node_for(name, cls), kind, f"{kind}.{name}" if kind == "evaluator" else None)
+    except Exception as error:  # one plugin's mistake must not stop the commands that do not use it
+        log.warning("%s=%s has a default that YAML cannot hold: %s.", kind, name, first_line(error))
+
+
+def _hydra(command: str, overrides: list[str]) -> Config:
+    try:
+        composed = config_loader().load_configuration(command, overrides, RunMode.RUN, from_shell=False)
     except (HydraException, OmegaConfBaseException) as error:
         if unused := re.match(r"Could not override '(\w+)'\. No match", str(error)):
             raise InputError(

@@ -12,6 +12,9 @@ from narrkit.config.schema import Config
 from narrkit.errors import InputError
 from narrkit.interfaces import Component, Evaluator
 
+CELLS = "cells"
+"""The key under which an experiment names its jobs, each with its overrides."""
+
 # The component whose model `model=`, `backend=`, `precision=` and `adapter=` change.
 _MAIN = {
     "ask": "reader",
@@ -51,7 +54,7 @@ class Job:
     @classmethod
     def from_config(cls, config: Config, ready: Mapping[str, Any]) -> "Job":
         """Build a composed or saved config, with the `ready` components in place of the config's."""
-        nodes = {key: node for key, node in config.items() if key not in {"seed", "evaluator", *ready}}
+        nodes = {key: node for key, node in config.items() if key not in {"seed", "evaluator", CELLS, *ready}}
         components = {key: build(key, node, key) for key, node in nodes.items()} | dict(ready)
         if evaluator := components.pop("evaluator", None):
             evaluators = {describe(evaluator)["component"]: evaluator}
@@ -70,3 +73,17 @@ class Job:
     def parts(self) -> list[Any]:
         """Every component and model of the job, the nested ones too."""
         return [part for top in (*self.components.values(), *self.evaluators.values()) for part in parts(top)]
+
+
+def cells_of(overrides: Sequence[str]) -> dict[str, list[str]]:
+    """The jobs of the experiment that the overrides choose, if it has several."""
+    chosen = [override for override in overrides if override.startswith("experiment=")]
+    return compose("train", chosen, "trainer").get(CELLS, {}) if chosen else {}
+
+
+def with_later_settings(saved: Config) -> Config:
+    """A saved config, with the defaults of any settings that narrkit has gained since it was saved."""
+    try:
+        return Job.from_config(saved, {}).config()
+    except InputError:  # it names a component that only the program that saved it could build
+        return saved

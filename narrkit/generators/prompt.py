@@ -14,6 +14,20 @@ from narrkit.text import is_whole_sentence, sentences, words
 
 _QUESTION = "What led to this ending?"
 _TOKENS_A_SENTENCE = 45
+_EXAMPLES = {
+    "Nils sold his boat and moved inland.": (
+        "Nils had fished with his brother for twenty years. A winter storm had swept the brother overboard. "
+        "Since then Nils had been terrified of the sea."
+    ),
+    "Ada begged her rival for a loan.": (
+        "Ada had left a cracked lantern burning beside the hay. The fire had destroyed her barn and her whole harvest. "
+        "The bank had refused to lend her anything."
+    ),
+    "The queen pardoned the thief.": (
+        "A famine had left the city's orphans starving. The thief had been caught taking bread from the palace. "
+        "The queen had learned that he gave every loaf to the children."
+    ),
+}
 
 
 @dataclass
@@ -28,6 +42,9 @@ class PromptGenerator(Generator):
         "paragraph in the past tense. Tell the earlier events that caused it, in order, and stop just before it."
     )
     temperature: NonNegativeFloat = 0.7
+    """Of sampling."""
+    examples: bool = True
+    """First show the model three such stories, of three sentences each."""
 
     def check(self) -> None:
         check_template(self.template, ["ending"], ["steps"])
@@ -40,7 +57,8 @@ class PromptGenerator(Generator):
         return Decoding(self.steps * _TOKENS_A_SENTENCE, temperature=self.temperature, top_p=0.9, seed=seed)
 
     def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
-        request = Chat(fill(self.template, ending=ending.text, steps=self.steps))
+        shown = [(fill(self.template, ending=end, steps=3), events) for end, events in _EXAMPLES.items()]
+        request = Chat(fill(self.template, ending=ending.text, steps=self.steps), examples=tuple(shown * self.examples))
         ((reply,),) = self.model.generate([request], self._decoding(ending.seed))
         written = [" ".join(span.text.split()) for span in sentences(reply.text)]
         events = [text for text in written if is_whole_sentence(text) and words(text) != words(ending.text)][

@@ -21,6 +21,7 @@ class ExtractiveReader(Reader):
 
     model: Model = Model.default("deepset/roberta-base-squad2")
     max_tokens: PositiveInt = 64
+    """The longest reply."""
 
     def check(self) -> None:
         self.model.require({"heads"})

@@ -25,7 +25,9 @@ class PromptReader(Reader):
     template: str | None = None
     """With {passage} and {question}."""
     max_tokens: PositiveInt = 64
+    """The longest reply."""
     beams: PositiveInt = 1
+    """1 is greedy."""
 
     def check(self) -> None:
         if self.template is not None:
@@ -47,6 +49,8 @@ class PromptReader(Reader):
         return Chat(fill(self.template or self._own_template(), passage=question.passage, question=question.text))
 
     def _own_template(self) -> str:
+        if self.model.backend.served:
+            return _CHAT
         if "{question}" in (trained := self.model.objective.get("template", "")):
             return trained
         checkpoint = self.model.checkpoint

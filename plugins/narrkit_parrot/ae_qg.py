@@ -35,8 +35,11 @@ class AnswerQuestionObjective(Objective):
     questions: PositiveInt = 2
     """For each narrative."""
     evidence_words: PositiveInt = 150
+    """About how long an example's passage is."""
     request: str = "{sentence}\n\nWrite a question about this text whose answer is: {answer}"
+    """With {sentence} and {answer}."""
     template: str = "question: {question} context: {passage}"
+    """With {question} and {passage}."""
 
     def check(self) -> None:
         check_template(self.request, ["sentence", "answer"])

@@ -28,6 +28,7 @@ _RANDOM_SPAN_WORDS = (1, 5)  # three on average, as in T5's own pre-training
 class ParrotObjective(Objective):
     """PARROT's pre-training: typed masks over entities, roles and phrases, filled in from a parallel telling."""
 
+    used_by = "reader=parrot"
     single_threaded = True
     published_shares: ClassVar = {("pairs", "kept"): 47.0} | {
         ("types", name): share for name, share in _TYPE_MIX.items()
@@ -35,21 +36,30 @@ class ParrotObjective(Objective):
 
     annotator: Annotator = slot(Annotator, "spacy")
     entities: tuple[str, ...] = ENTITIES
+    """The types of entity to mask."""
     roles: tuple[str, ...] = ROLES
+    """The semantic roles to mask."""
     phrases: tuple[str, ...] = PHRASES
+    """The kinds of phrase to mask."""
     random_spans: bool = False
     """Mask runs of words at random in their place."""
     reading: Literal["parallel", "single"] = "parallel"
     sentence_precision: Share = 0.7
+    """The least ROUGE-1 precision of a sentence against the other telling."""
     span_precision: Share = 0.8
+    """Likewise of a span."""
     segment_sentences: PositiveInt = 3
+    """In one example."""
     masks: PositiveInt = 3
     """The most in one segment."""
     longest_span: PositiveInt = 20
+    """In words."""
     evidence_words: PositiveInt = 220
     """A longer telling is cut to the stretch of this length that best matches the segment."""
     template: str = "{statement} {passage}"
+    """With {statement} and {passage}."""
     mask: str = "{type} {blank}"
+    """With {type} and {blank}."""
 
     def check(self) -> None:
         check_format(self.template, self.mask)

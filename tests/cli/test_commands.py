@@ -29,7 +29,7 @@ def test_ask_takes_overrides_anywhere_and_keeps_questions_as_text(cli, story):
     result = cli("ask", "reader=tfidf", story, "-q", question, "seed=1", "--questions", "more.txt", "--json")
     first, second = json.loads(result.out)
     evidence = [{"start": 0, "end": 24, "text": "Zoë Muñoz lost her goat."}]
-    assert first == {"question": question, "answer": "Zoë Muñoz lost her goat.", "evidence": evidence}
+    assert (first["question"], first["answer"], first["evidence"]) == (question, "Zoë Muñoz lost her goat.", evidence)
     assert second["answer"] == "It had climbed onto the church roof."
     assert (result.status, result.err) == (0, "")
 

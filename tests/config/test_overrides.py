@@ -134,7 +134,7 @@ def test_a_plugins_reader_and_preset_work_everywhere(add_plugin, tmp_path):
 
 def test_two_plugins_with_one_name_are_both_named(add_plugin):
     add_plugin({"tfidf": FirstWord})
-    with pytest.raises(InputError, match="claimed by narrkit and guest"):
+    with pytest.raises(InputError, match=r"claimed by narrkit \(from narrkit\) and guest"):
         config("ask", "reader=tfidf")
 
 

@@ -16,6 +16,7 @@ class SpacyAnnotator(Annotator):
     """Takes entities from spaCy, and derives roles and phrases from its dependency parse."""
 
     pipeline: str = "en_core_web_sm"
+    """A spaCy pipeline's name or folder."""
 
     def check(self) -> None:
         require_pipeline(self.pipeline)

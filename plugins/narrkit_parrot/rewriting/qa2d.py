@@ -16,6 +16,7 @@ class Qa2dRewriter(Rewriter):
 
     model: Model = Model.default("MarkS/bart-base-qa2d")
     template: str = "question: {question} answer: {answer}"
+    """With {question} and {answer}."""
 
     def check(self) -> None:
         check_template(self.template, ["question", "answer"])

@@ -23,6 +23,7 @@ class RuleRewriter(Rewriter):
     """Rewrites a question by rules over spaCy's parse."""
 
     pipeline: str = "en_core_web_sm"
+    """A spaCy pipeline's name or folder."""
 
     def check(self) -> None:
         require_pipeline(self.pipeline)

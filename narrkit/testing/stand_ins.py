@@ -1,0 +1,27 @@
+"""A model that needs no download, for testing a component's own logic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from narrkit.interfaces import Backend
+from narrkit.models.model import Model
+from narrkit.records import Completion, Decoding, Likelihood, Prompt
+
+
+@dataclass(frozen=True)
+class _StandIn(Backend):
+    abilities = frozenset({"beams", "sampling", "penalties", "scoring"})
+    served = True
+
+    reply: str
+
+    def generate(self, model: Model, prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
+        return [[Completion(self.reply, -0.5)] * decoding.count for _ in prompts]
+
+    def score(self, model: Model, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        return [Likelihood(-float(len(text)), len(text.split())) for _, text in pairs]
+
+
+def stand_in_model(reply: str) -> Model:
+    """A model that gives that reply to every prompt, and finds shorter texts likelier."""
+    return Model("stand-in", backend=_StandIn(reply))
