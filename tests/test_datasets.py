@@ -97,3 +97,17 @@ def test_a_folder_of_stories_is_paired_up_and_none_is_lost():
     pair, kite, copy = load("texts", files, "s")
     assert (pair.text, pair.parallel) == (SHORT_TELLING, LONG_TELLING)
     assert (kite.parallel, kite.story_id) == ("", copy.story_id)
+
+
+def test_the_whole_story_can_be_the_passage():
+    (question,) = load("fairytaleqa", FAIRYTALES, split="val", context="story")
+    assert question.passage == "One.\n\nTwo.\n\nThree."
+    files = {
+        "documents.csv": "document_id,set,kind\na,test,movie\n",
+        "third_party/wikipedia/summaries.csv": "document_id,set,summary\na,test,Film.\n",
+        "qaps.csv": "document_id,set,question,answer1,answer2\na,test,Who?,x,y\n",
+    }
+    with pytest.raises(InputError, match="download_stories"):
+        load("narrativeqa", files, split="test", context="story")
+    files["tmp/a.content"] = "<html><body><pre><b>PETRA</b> sells\nthe mill.</pre></body></html>"
+    assert load("narrativeqa", files, split="test", context="story")[0].passage == "PETRA sells the mill."

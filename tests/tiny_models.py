@@ -8,10 +8,11 @@ from samples import LONG_TELLING, QUIZ, STORIES
 
 LIMIT = 128
 SPECIALS = ["<pad>", "</s>", "<unk>", "<s>", *(f"<extra_id_{number}>" for number in range(4))]
+NLI = {0: "contradiction", 1: "entailment", 2: "neutral"}
 CHAT = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}<s>assistant:"
 
 
-def tokenizer(family):
+def tokenizer(family, limit):
     core = Tokenizer(models.BPE(unk_token="<unk>"))
     core.pre_tokenizer, core.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
     alphabet = pre_tokenizers.ByteLevel.alphabet()
@@ -21,16 +22,16 @@ def tokenizer(family):
     core.train_from_iterator(
         [*STORIES.values(), LONG_TELLING, *(row[1] for row in QUIZ), "question: context:"], trainer
     )
-    if family in ("t5", "flan", "ul2", "bart", "roberta"):
-        single = "<s> $A </s>" if family == "roberta" else "$A </s>"
+    if family in ("t5", "flan", "ul2", "bart", "roberta", "nli"):
+        single = "<s> $A </s>" if family in ("roberta", "nli") else "$A </s>"
         core.post_processor = processors.TemplateProcessing(single, f"{single} $B </s>", [("</s>", 1), ("<s>", 3)])
     names = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>", "bos_token": "<s>"}
     chat = CHAT if family.startswith("llama") else None
-    return hf.PreTrainedTokenizerFast(tokenizer_object=core, model_max_length=LIMIT, chat_template=chat, **names)
+    return hf.PreTrainedTokenizerFast(tokenizer_object=core, model_max_length=limit, chat_template=chat, **names)
 
 
-def save_tiny(family, folder):
-    words = tokenizer(family)
+def save_tiny(family, folder, limit=LIMIT):
+    words = tokenizer(family, limit)
     ids = {"vocab_size": len(words), "pad_token_id": 0, "eos_token_id": 1}
     t5 = {**ids, "d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_heads": 4, "decoder_start_token_id": 0}
     layers = {
@@ -51,6 +52,9 @@ def save_tiny(family, folder):
         "ul2": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5 | {"d_kv": 16}, feed_forward_proj="gated-silu")),
         "bart": lambda: hf.BartForConditionalGeneration(hf.BartConfig(**bart)),
         "llama16": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)).bfloat16(),
+        "nli": lambda: hf.RobertaForSequenceClassification(
+            hf.RobertaConfig(**layers, intermediate_size=64, id2label=NLI)
+        ),
         "gpt2": lambda: hf.GPT2LMHeadModel(hf.GPT2Config(**layers)),
         "llama": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)),
         "roberta": lambda: hf.RobertaForQuestionAnswering(hf.RobertaConfig(**layers, intermediate_size=64)),

@@ -30,9 +30,9 @@ class ExtractiveReader(Reader):
         return len(self._encode(question).input_ids) <= self.model.tokenizer.limit
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
-        if not all(map(self.fits, questions)):
-            raise InputError(f"A passage is too long for {self.model.id}. Call `narrkit.read`, which splits it.")
         encoded = [(question, self._encode(question)) for question in questions]
+        if any(len(tokens.input_ids) > self.model.tokenizer.limit for _, tokens in encoded):
+            raise InputError(f"A passage is too long for {self.model.id}. Call `narrkit.read`, which splits it.")
         return in_batches(self._answer_batch, encoded, lambda pair: len(pair[1].input_ids), _BATCH_TOKENS)
 
     def _encode(self, question: Question) -> Any:

@@ -14,8 +14,6 @@ from narrkit.records import Answer, Question, Span
 _MOST_HITS = 3
 _CONTENDER = 0.8
 """A stretch is read only if it matches this well beside the best."""
-_TRUST_IN_SEARCH = 4
-"""The power of a stretch's match, beside the reader's confidence."""
 _LEAST_MATCH = 0.3
 """Below this, the story does not seem to hold the answer."""
 
@@ -40,7 +38,7 @@ def _plan(reader: Reader, question: Question) -> tuple[list[Hit], bool]:
         weighed = list(zip(spans, bearing(question.text, [span.text for span in spans]), strict=True))
     else:
         weighed = [
-            (_within(stretch, span), match**_TRUST_IN_SEARCH)
+            (_within(stretch, span), match)
             for stretch, match in hits
             if match >= _CONTENDER * best
             for span in windows(reader, replace(question, passage=stretch.text))

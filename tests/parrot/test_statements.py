@@ -1,7 +1,7 @@
 import pytest
 
 import narrkit
-from narrkit import BLANK, Model
+from narrkit import BLANK, Model, Question
 from narrkit_parrot import Rewriter
 from narrkit_parrot.reader import ParrotReader
 from narrkit_parrot.rewriting.qa2d import Qa2dRewriter
@@ -67,3 +67,18 @@ def test_the_reader_asks_for_the_mask_and_answers_with_the_first_span():
     reader = ParrotReader(Model("scripted", backend=backend), template="{statement} | {passage}", mask="{type} {blank}")
     assert narrkit.ask("Petra owned the mill.", "Who owned the mill?", reader=reader).text == "Petra"
     assert backend.prompts == [f"who {BLANK} owned the mill. | Petra owned the mill."]
+
+
+def test_packed_questions_share_their_passage_and_a_short_reply_is_asked_again():
+    replies = [f"Petra {BLANK} a flood", "only one", "Idris", "a kite"]
+    reader = ParrotReader(Model("scripted", backend=Scripted(replies)), mask="{type} {blank}", pack=2)
+    asked = [
+        ("Who owned it?", "Mill."),
+        ("Who flew it?", "Kite."),
+        ("What broke it?", "Mill."),
+        ("What flew?", "Kite."),
+    ]
+    answers = reader.answer([Question(*pair) for pair in asked])
+    assert [answer.text for answer in answers] == ["Petra", "Idris", "a flood", "a kite"]
+    assert [prompt.count(BLANK) for prompt in reader.model.backend.prompts] == [2, 2, 1, 1]
+    assert reader.signature() == "pack=2"

@@ -32,9 +32,11 @@ _LONGEST_ANSWER = 22
 class ClauseObjective(Objective):
     """Parallel reading in short clauses, with causes, outcomes and feelings among the masks."""
 
+    used_by = "reader=parrot"
     single_threaded = True
 
     pipeline: str = "en_core_web_sm"
+    """A spaCy pipeline's name or folder."""
     likeness: Share = 0.45
     """How alike two clauses must be to count as one event."""
     keep: dict[str, Share] = field(
@@ -44,8 +46,11 @@ class ClauseObjective(Objective):
     masks: PositiveInt = 3
     """The most in one example."""
     evidence_words: PositiveInt = 100
+    """About how long an example's passage is."""
     template: str = "question: {statement} context: {passage}"
+    """With {statement} and {passage}."""
     mask: str = "{type} {blank}"
+    """With {type} and {blank}."""
 
     def check(self) -> None:
         check_format(self.template, self.mask)

@@ -1,0 +1,141 @@
+"""Has the stories of write_stories.py judged blind, by story_rubric.md, and counts the verdicts.
+
+    python benchmarks/judge_stories.py sheets    writes runs/stories/sheets/{stories,pairs,steps}.json for a judge
+    python benchmarks/judge_stories.py count     reads the judge's runs/stories/verdicts/{stories,pairs,steps}.json
+
+The `steps` sheet has every answer that EDGAR chose among for its first eight stories. Each way of choosing is then
+tried on those same answers.
+"""
+
+import json
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from scipy.stats import binomtest
+
+import narrkit
+from narrkit.runs.statistics import estimate
+from narrkit.text import digest
+from narrkit_edgar import Ranker, Screen
+from write_stories import RUNS
+
+RIVALS = ("prompt", "backward-bart")
+ABLATED = 8
+
+Pool = dict[str, Any]
+"""A step's `window`, its `question`, and the `events` that answered it."""
+
+
+def stories_of(system: str) -> list[narrkit.Story]:
+    return narrkit.Run(RUNS / system).stories()
+
+
+def before(story: narrkit.Story) -> str:
+    return story.text.removesuffix(story.ending).strip()
+
+
+def edgar_is_a(rival: str, story: narrkit.Story) -> bool:
+    return random.Random(rival + story.ending).random() < 0.5
+
+
+def pools() -> list[Pool]:
+    endings, found = [story.ending for story in stories_of("edgar")[:ABLATED]], {}
+    for record in map(json.loads, (RUNS / "edgar-stages.jsonl").read_text(encoding="utf-8").splitlines()):
+        story = " ".join(record.get("window", []))
+        if (ending := next((one for one in endings if story.endswith(one)), None)) and story not in found:
+            events = list(dict.fromkeys(record["answers"][0]))
+            found[story] = {
+                "ending": ending,
+                "window": record["window"],
+                "question": record["questions"][0],
+                "events": events,
+            }
+    return [{"id": digest(story), **pool} for story, pool in found.items()]
+
+
+def sheets() -> None:
+    items: dict[str, list[dict[str, Any]]] = {"stories": [], "pairs": []}
+    for system in ("edgar", *RIVALS):
+        for ours, story in zip(stories_of("edgar"), stories_of(system), strict=True):
+            item = {"id": digest(system + story.ending), "ending": story.ending}
+            items["stories"].append(item | {"before": before(story)})
+            a, b = (ours, story) if edgar_is_a(system, story) else (story, ours)
+            items["pairs"] += [item | {"a": before(a), "b": before(b)}] * (system in RIVALS)
+    items["steps"] = [{"id": one["id"], "story": " ".join(one["window"]), "events": one["events"]} for one in pools()]
+    (RUNS / "sheets").mkdir(exist_ok=True)
+    for name, own in items.items():
+        own.sort(key=lambda item: item["id"])  # a hash, so this shuffles them
+        (RUNS / "sheets" / f"{name}.json").write_text(json.dumps(own, indent=1, ensure_ascii=False), encoding="utf-8")
+
+
+def verdicts(sheet: str) -> dict[str, Any]:
+    return json.loads(Path(RUNS, "verdicts", f"{sheet}.json").read_bytes())
+
+
+def tally(flags: list[bool]) -> str:
+    interval = binomtest(sum(flags), len(flags)).proportion_ci()
+    return f"{sum(flags)} of {len(flags)} ({interval.low:.0%} to {interval.high:.0%})"
+
+
+def lift(events: list[str], window: list[str]) -> list[float]:
+    """The likelihood of what follows each event."""
+    model = narrkit.Model("HuggingFaceTB/SmolLM2-360M-Instruct")
+    return [found.mean for found in model.score([(event, f" {' '.join(window)}") for event in events])]
+
+
+def answerable(pool: Pool, events: list[str]) -> list[str]:
+    """The events in which a Reader finds the answer to their question."""
+    asked = [narrkit.Question(pool["question"], " ".join([event, *pool["window"]])) for event in events]
+    answers = narrkit.read(narrkit.load(narrkit.Reader, "extractive"), asked)
+    return [event for event, answer in zip(events, answers, strict=True) if answer.evidence[0].start < len(event)]
+
+
+def in_cast(pool: Pool, events: list[str]) -> list[str]:
+    """The events that bring in no new name."""
+    return [event for event in events if set(narrkit.names(event)) <= set(narrkit.names(" ".join(pool["window"])))]
+
+
+def ablation() -> None:
+    screens = {name: narrkit.load(Screen, name) for name in ("none", "words", "sensible")}
+    perplexity, fresh = (narrkit.load(Ranker, name).score for name in ("perplexity", "fresh"))
+    ways: dict[str, tuple[str, Callable[[list[str], list[str]], list[float]], Any]] = {
+        "perplexity, as in the paper": ("none", perplexity, None),
+        "+ the screen by words": ("words", perplexity, None),
+        "+ the screen by NLI": ("sensible", perplexity, None),
+        "+ the fresh ranker: the default": ("sensible", fresh, None),
+        "the default without NLI": ("words", fresh, None),
+        "the default, ranking by lift": ("sensible", lift, None),
+        "the default + a Reader's check": ("sensible", fresh, answerable),
+        "the default + no new names": ("sensible", fresh, in_cast),
+    }
+    steps, judged = pools(), verdicts("steps")
+    is_sound = [dict(zip(pool["events"], judged[pool["id"]], strict=True)) for pool in steps]
+    kept = {name: [screen.keep(pool["events"], pool["window"]) for pool in steps] for name, screen in screens.items()}
+    rows = {"an answer at random": [sum(own.values()) / len(own) for own in is_sound]}
+    for name, (screen, rank, check) in ways.items():
+        rows[name] = []
+        for pool, events, own in zip(steps, kept[screen], is_sound, strict=True):
+            left = (check(pool, events) if check else []) or events
+            scores = rank(left, pool["window"])
+            rows[name].append(bool(left) and own[left[scores.index(max(scores))]])
+    for name, values in rows.items():
+        found = estimate([100.0 * value for value in values], [pool["ending"] for pool in steps], seed=0)
+        print(f"| {name} | {found.value:.0f}% ({found.low:.0f} to {found.high:.0f}) of {len(steps)} |")
+
+
+def count() -> None:
+    judged, preferred = verdicts("stories"), verdicts("pairs")
+    for system in ("edgar", *RIVALS):
+        keys = {digest(system + story.ending): story for story in stories_of(system)}
+        cells = [tally([judged[key][quality] for key in keys]) for quality in ("clean", "sound")]
+        if system in RIVALS:
+            cells.append(tally([(preferred[key] == "a") == edgar_is_a(system, story) for key, story in keys.items()]))
+        print(f"| {system} | {' | '.join(cells)} |")
+    ablation()
+
+
+if __name__ == "__main__":
+    {"sheets": sheets, "count": count}[sys.argv[1]]()

@@ -1,0 +1,90 @@
+"""Kills each long command at ten random moments, and sets what it ends with beside an unbroken run's.
+
+PYTHONPATH=tests python benchmarks/resuming.py
+"""
+
+import json
+import multiprocessing
+import os
+import random
+import time
+from contextlib import chdir
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from narrkit.cli import main as narrkit
+
+KILLS = 10
+TRAINING = "trainer.max_steps=60 trainer.checkpoint_steps=2 trainer.batch_size=2 trainer.validation_examples=4"
+COMMANDS = {
+    "eval --data quiz.jsonl --limit 640 model=./t5 backend=torch reader.max_tokens=8": ["predictions.jsonl"],
+    "generate --endings endings.txt generator=prompt generator.steps=1 model=./llama model.max_input=2048": [
+        "predictions.jsonl"
+    ],
+    "prepare --data pairs.jsonl objective=parrot --workers 1": ["train.jsonl", "validation.jsonl", "prepared.json"],
+    f"train --data quiz.jsonl objective=supervised model=./t5 {TRAINING}": ["model.safetensors", "loss.csv"],
+}
+
+
+def quietly(words: list[str]) -> None:
+    for stream in (1, 2):
+        os.dup2(os.open("log.txt", os.O_WRONLY | os.O_APPEND | os.O_CREAT), stream)
+    raise SystemExit(narrkit(words))
+
+
+def run(words: list[str], out: Path, seconds: float | None) -> float | None:
+    """How long the command worked in its folder, or None if it was killed after that long."""
+    # Forked, so that each of the many runs need not import torch again.
+    process = multiprocessing.get_context("fork").Process(target=quietly, args=[[*words, "--out", str(out)]])
+    (out / ".lock").unlink(missing_ok=True)
+    process.start()
+    while process.is_alive() and not (out / ".lock").exists():
+        time.sleep(0.005)
+    start = time.perf_counter()
+    process.join(seconds)
+    if process.is_alive():
+        process.kill()
+        process.join()
+        return None
+    if process.exitcode:
+        raise SystemExit(Path("log.txt").read_text())
+    return time.perf_counter() - start
+
+
+def write_inputs() -> None:
+    samples, tiny_models = import_module("samples"), import_module("tiny_models")
+    for family in ("t5", "llama"):
+        tiny_models.save_tiny(family, Path(family), limit=2048)
+    quiz = [
+        {"story": f"{samples.STORIES[story]} Day {day}.", "question": question, "answer": answer}
+        for day in range(100)
+        for story, question, answer in samples.QUIZ
+    ]
+    pairs = [
+        {"summary": f"{samples.SHORT_TELLING} Day {n}.", "document": f"{samples.LONG_TELLING} Day {n}."}
+        for n in range(1500)
+    ]
+    for name, rows in (("quiz", quiz), ("pairs", pairs)):
+        Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    Path("endings.txt").write_text("\n".join(f"Petra sold mill {number}." for number in range(40)))
+
+
+def main() -> None:
+    chance = random.Random(0)
+    for library in ("narrkit.api", "narrkit.training.loop", "narrkit.backends.penalties", "lemminflect", "rouge_score"):
+        import_module(library)
+    with TemporaryDirectory() as folder, chdir(folder):
+        write_inputs()
+        for command, files in COMMANDS.items():
+            words = command.split()
+            whole, broken = Path(f"{words[0]}-whole"), Path(f"{words[0]}-broken")
+            seconds = run(words, whole, None) or 0.0
+            kills = sum(run(words, broken, chance.uniform(0, seconds / 3)) is None for _ in range(KILLS))
+            run(words, broken, None)
+            is_same = all((whole / name).read_bytes() == (broken / name).read_bytes() for name in files)
+            print(f"{words[0]}: killed {kills} times; {'the same' if is_same else 'DIFFERENT'} bytes", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+"""Times narrkit beside its peers, on the same questions in one run. Loading is left out.
+
+python benchmarks/speed.py engines FAIRYTALEQA    flan-t5-base against transformers, CTranslate2 and lm-eval
+python benchmarks/speed.py packing NARRATIVEQA    PARROT with reader.pack and without
+python benchmarks/speed.py prefixes NARRATIVEQA   a decoder-only reader against transformers
+
+`engines` needs `pip install lm-eval`.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import ctranslate2
+import torch
+import transformers
+
+import narrkit
+from narrkit.backends.conversion import converted
+from narrkit.models import memory
+from narrkit.runs.statistics import estimate
+
+FLAN, CHAT = "google/flan-t5-base", "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEMPLATE = "{passage}\n\nAnswer this question based on the story: {question}"
+BATCH, MAX_TOKENS, CHAT_TOKENS = 8, 64, 16
+
+Questions = Sequence[narrkit.Question]
+System = Callable[[], Callable[[Questions], list[str]]]
+"""Loads a system, and returns what answers with it."""
+
+
+def prompt(question: narrkit.Question) -> str:
+    return narrkit.fill(TEMPLATE, passage=question.passage, question=question.text)
+
+
+def with_narrkit(name: str, *overrides: str) -> Callable[[Questions], list[str]]:
+    reader = narrkit.load(narrkit.Reader, name, *overrides)
+
+    def answer(questions: Questions) -> list[str]:  # 64 at a time, as `narrkit eval` asks
+        chunks = (questions[start : start + 64] for start in range(0, len(questions), 64))
+        return [found.text for chunk in chunks for found in narrkit.read(reader, chunk)]
+
+    narrkit.read(narrkit.load(narrkit.Reader, "tfidf"), [narrkit.Question("Who?", "Imports are loading too.")])
+    return answer
+
+
+def with_transformers(name: str, max_tokens: int) -> Callable[[Questions], list[str]]:
+    is_chat = name == CHAT
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="left" if is_chat else "right")
+    head = transformers.AutoModelForCausalLM if is_chat else transformers.AutoModelForSeq2SeqLM
+    network = head.from_pretrained(name, dtype=torch.float32)
+
+    def answer(questions: Questions) -> list[str]:
+        texts = list(map(prompt, questions))
+        if is_chat:
+            turns = [[{"role": "user", "content": text}] for text in texts]
+            texts = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
+        pending, replies = iter(sorted(texts, key=lambda text: len(tokenizer(text).input_ids))), {}
+        while batch := list(islice(pending, BATCH)):
+            inputs = tokenizer(batch, padding=True, return_tensors="pt")
+            written = network.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
+            decoded = tokenizer.batch_decode(
+                written[:, inputs.input_ids.shape[1] * is_chat :], skip_special_tokens=True
+            )
+            replies.update(zip(batch, decoded, strict=True))
+        return [replies[text].partition("\n")[0].strip() for text in texts]
+
+    return answer
+
+
+def with_ctranslate2(workers: int, batch_tokens: int) -> Callable[[Questions], list[str]]:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(FLAN)
+    folder, threads = converted(narrkit.Model(FLAN).checkpoint, "int8"), torch.get_num_threads() // workers
+    engine = ctranslate2.Translator(str(folder), compute_type="int8", inter_threads=workers, intra_threads=threads)
+
+    def answer(questions: Questions) -> list[str]:
+        tokens = [tokenizer.convert_ids_to_tokens(tokenizer(prompt(one)).input_ids) for one in questions]
+        options = {"max_batch_size": batch_tokens, "batch_type": "tokens", "max_decoding_length": MAX_TOKENS}
+        results = engine.translate_batch(tokens, beam_size=1, **options)
+        return [tokenizer.convert_tokens_to_string(result.hypotheses[0]) for result in results]
+
+    return answer
+
+
+def with_lm_eval() -> Callable[[Questions], list[str]]:
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.huggingface import HFLM
+
+    model = HFLM(pretrained=FLAN, device="cpu", dtype="float32", batch_size=BATCH)
+    settings = {"until": ["</s>"], "max_gen_toks": MAX_TOKENS, "do_sample": False}
+
+    def answer(questions: Questions) -> list[str]:
+        requests = [Instance("generate_until", {}, (prompt(one), settings), 0) for one in questions]
+        return [text.strip() for text in model.generate_until(requests, disable_tqdm=True)]
+
+    return answer
+
+
+def race(systems: dict[str, System], questions: Questions) -> dict[str, float]:
+    """Print each system beside the first, and return their seconds."""
+    rouge, seconds = narrkit.load(narrkit.Evaluator, "rouge"), {}
+    first: Any = None
+    print("| System | Questions a second | Ratio | Same answers | ROUGE-L | Change |\n|---|---|---|---|---|---|")
+    for name, load in systems.items():
+        answer = load()
+        start, loading = time.perf_counter(), memory.seconds_loading()
+        texts = answer(questions)
+        seconds[name] = time.perf_counter() - start - (memory.seconds_loading() - loading)
+        predictions = [narrkit.Prediction(text, one.references) for text, one in zip(texts, questions, strict=True)]
+        scores = [found["rougeL"] for found in rouge.score(predictions)]
+        first = first or (seconds[name], texts, scores)
+        changes = [own - other for own, other in zip(scores, first[2], strict=True)]
+        change = estimate(changes, [one.story_id for one in questions], seed=0)
+        print(
+            f"| {name} | {len(questions) / seconds[name]:.2f} | {first[0] / seconds[name]:.2f} | "
+            f"{fmean(map(str.__eq__, texts, first[1])):.0%} | {fmean(scores):.1f} | "
+            f"{change.value:+.1f} ({change.low:+.1f} to {change.high:+.1f}) |",
+            flush=True,
+        )
+        memory.release()
+    return seconds
+
+
+def multiplying_rate() -> float:
+    """The floating-point operations a second that this CPU reaches on one large float32 product."""
+    matrix, best = torch.randn(2048, 2048), 0.0
+    for _ in range(4):
+        start = time.perf_counter()
+        matrix @ matrix
+        best = max(best, 2 * 2048**3 / (time.perf_counter() - start))
+    return best
+
+
+def engines(data: Path, count: int) -> None:
+    model = narrkit.Model(FLAN)
+    fitting = [one for one in narrkit.load(narrkit.Dataset, "fairytaleqa").load(data, "val") if model.fits(prompt(one))]
+    questions, cores = fitting[:: len(fitting) // count][:count], torch.get_num_threads()
+    systems: dict[str, System] = {
+        "transformers, float32": partial(with_transformers, FLAN, MAX_TOKENS),
+        "lm-evaluation-harness, float32": with_lm_eval,
+        **{
+            f"CTranslate2, int8, {workers} workers, {tokens} tokens": partial(with_ctranslate2, workers, tokens)
+            for workers, tokens in ((1, 1024), (cores, 1024), (cores, 2048))
+        },
+        "narrkit, float32": partial(with_narrkit, "prompt"),
+        "narrkit, int8": partial(with_narrkit, "prompt", "precision=int8"),
+    }
+    seconds, rate = race(systems, questions), multiplying_rate()
+    # Each prompt token meets the encoder's weights, and each decoder layer's keys and values for cross-attention.
+    shape = model.shape
+    weights = shape.num_layers * (6 * shape.d_model**2 + 3 * shape.d_model * shape.d_ff)
+    work = 2 * weights * sum(len(model.tokenizer.encode(prompt(one))) for one in questions)
+    shares = ", ".join(f"{name} {work / seconds[name] / rate:.0%}" for name in seconds)
+    print(f"Share of the {rate / 1e9:.0f} GFLOPS of a float32 product, counting only the prompts' work: {shares}")
+
+
+def packing(data: Path, count: int) -> None:
+    systems = {f"pack={size}": partial(with_narrkit, "parrot", f"pack={size}") for size in (1, 3, 6)}
+    race(dict(systems), narrativeqa(data, count))
+
+
+def prefixes(data: Path, count: int) -> None:
+    overrides = (f"model={CHAT}", f"template={TEMPLATE}", f"max_tokens={CHAT_TOKENS}")
+    systems: dict[str, System] = {
+        "transformers": partial(with_transformers, CHAT, CHAT_TOKENS),
+        "narrkit": partial(with_narrkit, "prompt", *overrides),
+    }
+    race(systems, narrativeqa(data, count))
+
+
+def narrativeqa(data: Path, count: int) -> list[narrkit.Question]:
+    """The first questions, with those on one summary together."""
+    return sorted(narrkit.load(narrkit.Dataset, "narrativeqa").load(data, "test"), key=lambda one: one.story_id)[:count]
+
+
+def main() -> None:
+    trials = {trial.__name__: trial for trial in (engines, packing, prefixes)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trial", choices=trials)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--questions", type=int, default=128)
+    args = parser.parse_args()
+    print(f"{torch.get_num_threads()} threads, {torch.backends.cpu.get_cpu_capability()}, {args.questions} questions")
+    trials[args.trial](args.data, args.questions)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,4 @@
+generator:
+  component: Prefacing
+  event: Rain fell.
+seed: 0

@@ -1,0 +1,4 @@
+generator:
+  component: Prefacing
+  event: A fox came.
+seed: 0
