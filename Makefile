@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install allennlp
 
 demo: install
 	$(BIN)/narrkit demo
@@ -23,3 +23,9 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+# AllenNLP needs an old torch and Python 3.10, so it gets an environment of its own.
+ALLENNLP_PYTHON ?= python3.10
+allennlp:
+	$(ALLENNLP_PYTHON) -m venv .venv-allennlp
+	.venv-allennlp/bin/pip install --quiet allennlp==2.10.1 allennlp-models==2.10.1 'numpy<2'

@@ -60,7 +60,8 @@ def with_transformers(name: str, max_tokens: int) -> Callable[[Questions], list[
         if is_chat:
             turns = [[{"role": "user", "content": text}] for text in texts]
             texts = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
-        pending, replies = iter(sorted(texts, key=lambda text: len(tokenizer(text).input_ids))), {}
+        pending = iter(sorted(texts, key=lambda text: len(tokenizer(text).input_ids)))
+        replies: dict[str, str] = {}
         while batch := list(islice(pending, BATCH)):
             inputs = tokenizer(batch, padding=True, return_tensors="pt")
             written = network.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from narrkit import Component, hookimpl
 from narrkit_parrot.ae_qg import AnswerQuestionObjective
+from narrkit_parrot.annotation.allennlp import AllenNlpAnnotator
 from narrkit_parrot.annotation.spacy import SpacyAnnotator
 from narrkit_parrot.clauses.objective import ClauseObjective
 from narrkit_parrot.objective import ParrotObjective
@@ -24,6 +25,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "parrot-clauses": ClauseObjective,
         "ae-qg": AnswerQuestionObjective,
         "spacy": SpacyAnnotator,
+        "allennlp": AllenNlpAnnotator,
         "rules": RuleRewriter,
         "qa2d": Qa2dRewriter,
     }
