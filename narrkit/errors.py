@@ -18,11 +18,11 @@ class OccupiedError(InputError):
 
 
 class UnavailableError(NarrkitError):
-    """A server cannot be used for now, through no fault of the item that was sent to it."""
+    """A model or a server cannot be used, through no fault of the item that it was given."""
 
 
 class RefusedError(UnavailableError, InputError):
-    """A server will refuse every request until a setting is changed."""
+    """It will stay so until a setting is changed."""
 
 
 class MissingPipelineError(InputError):

@@ -10,7 +10,7 @@ import huggingface_hub
 import transformers
 from safetensors import SafetensorError
 
-from narrkit.errors import InputError, first_line
+from narrkit.errors import RefusedError, first_line
 from narrkit.models.checkpoint import TRUSTED, Checkpoint
 
 
@@ -35,15 +35,15 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
         with hushed():
             yield
     except UnpicklingError as error:
-        raise InputError(f"{checkpoint.source} has a pickle of more than weights, which is never run.") from error
+        raise RefusedError(f"{checkpoint.source} has a pickle of more than weights, which is never run.") from error
     except (OSError, ValueError, SafetensorError) as error:
         if getattr(error, "errno", None) == errno.ENOSPC:
             raise
         if "trust_remote_code" in str(error):
-            raise InputError(
+            raise RefusedError(
                 f"{checkpoint.source} would run code of its own. If you trust it, set {TRUSTED}={checkpoint.source}."
             ) from error
-        raise InputError(
+        raise RefusedError(
             f"Cannot load {checkpoint.source}: {first_line(error)}. "
             "Check that it is complete and the right sort of model for this component."
         ) from error

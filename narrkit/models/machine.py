@@ -4,7 +4,7 @@ from pathlib import Path
 
 import psutil
 
-from narrkit.errors import InputError
+from narrkit.errors import RefusedError
 
 BYTES = {"float32": 4, "bfloat16": 2, "float16": 2, "int8": 1}
 
@@ -23,4 +23,4 @@ def total_memory(device: str) -> int:
 
 def require_room(name: str, needed: float, device: str, fix: str) -> None:
     if needed > (total := total_memory(device)):
-        raise InputError(f"{name} needs at least {needed / 1e9:.1f} GB, and there are {total / 1e9:.1f}. {fix}")
+        raise RefusedError(f"{name} needs at least {needed / 1e9:.1f} GB, and there are {total / 1e9:.1f}. {fix}")

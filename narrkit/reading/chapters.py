@@ -20,7 +20,7 @@ _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 _SPELT = "|".join(sorted(_VALUES, key=len, reverse=True))
 _NUMBER = rf"\d{{1,4}}|(?=[ivxlc])c{{0,3}}(?:xc|xl|l?x{{0,3}})(?:ix|iv|v?i{{0,3}})|(?:{_SPELT})(?:[- ](?:{_SPELT}))?"
 _CHAPTER = re.compile(rf"(?:(?:chapter|stave|letter) )?({_NUMBER})(?![\w'’])", re.IGNORECASE)
-_DIVISION = re.compile(rf"(?:book|part|volume|act) (?:{_NUMBER})\b", re.IGNORECASE)
+_DIVISION = re.compile(rf"(?:book|part|volume|act) (?:{_NUMBER})(?!\w)", re.IGNORECASE)
 _NAMED = re.compile(
     rf"(?=[A-Z])(?i:(?:chapter|stave|letter|book|part|volume|act) (?:{_NUMBER})|prologue|epilogue)"
     r"(?:\.?|\s*[.:–—-]+\s*\S.*| [A-Z“\"].*)"
