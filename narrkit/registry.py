@@ -118,11 +118,8 @@ class Registry:
         if not (match := re.fullmatch(r"(.+\.py)(?::([\w-]+))?", name)):
             return self.find(kind, name).name
         plugin = self.add_file(Path(match[1]))
-        own = {
-            e.source.__name__: e.name
-            for e in self
-            if (e.plugin, e.kind) == (plugin, kind) and isinstance(e.source, type)
-        }
+        entries = [entry for entry in self if (entry.plugin, entry.kind) == (plugin, kind)]
+        own = {entry.source.__name__: entry.name for entry in entries if isinstance(entry.source, type)}
         chosen = [own[cls] for cls in own if match[2] in (None, cls, own[cls])]
         if len(chosen) != 1:
             raise InputError(f"Name one {kind} of {match[1]}, as {match[1]}:CLASS. It has: {', '.join(own) or 'none'}.")

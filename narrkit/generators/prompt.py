@@ -66,7 +66,8 @@ class PromptGenerator(Generator):
         ]
         if len(events) < self.steps:
             log.warning("The model wrote %d of %d sentences. Try another seed or model.", len(events), self.steps)
-        steps = [Step(text, _QUESTION, (Candidate(text, _QUESTION, reply.logprob),)) for text in reversed(events)]
+        score = round(reply.logprob, 3)  # its last digits depend on which openings the backend remembers
+        steps = [Step(text, _QUESTION, (Candidate(text, _QUESTION, score),)) for text in reversed(events)]
         for step in steps:
             if on_step:
                 on_step(ending, step)

@@ -147,7 +147,6 @@ def _last_checkpoint(folder: Path) -> str | None:
 
 def _losses(trainer: Any) -> list[dict[str, float]]:
     steps: dict[int, dict[str, float]] = {}
-    """How many times to add to the story."""
     for entry in trainer.state.log_history:
         for key, name in (("loss", "train"), ("eval_loss", "validation")):
             if key in entry:

@@ -27,7 +27,6 @@ def write_backward(
     """A story of `count` steps. `propose` gives the events that could come before a draft, best first."""
     lines, seeds = lines_of(ending.text), random.Random(ending.seed)
     steps: list[Step] = []
-    """How many times to add to the story."""
     while len(steps) < count:
         horizon = " ".join(step.text for step in steps)
         attempts = (propose(Draft(lines, horizon, seeds.getrandbits(32))) for _ in range(tries))
