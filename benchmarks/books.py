@@ -73,12 +73,13 @@ def scale(args: argparse.Namespace) -> None:
     words = " ".join(dict.fromkeys(one.passage for one in asked)).split()
     questions = [one.text for one in asked[:9]]
     print("| Words | First answer, s | Each further, s | Peak GB |\n|---|---|---|---|")
-    for count in (300, 200_000, 2_000_000):
-        text = " ".join(islice(cycle(words), count))
-        with TemporaryDirectory() as folder:
+    texts, firsts = {count: " ".join(islice(cycle(words), count)) for count in (300, 200_000, 2_000_000)}, {}
+    with TemporaryDirectory() as folder:  # before this process has a model, which would count in a child's peak
+        for count, text in texts.items():
             (file := Path(folder, "book.txt")).write_text(text, encoding="utf-8")
-            first = measured("ask", file, "-q", questions[0])
-        asking = Asking(Document(text), None, [], {})
+            firsts[count] = measured("ask", file, "-q", questions[0])
+    for count, first in firsts.items():
+        asking = Asking(Document(texts[count]), None, [], {})
         asking.answer(questions[:1])
         start = time.perf_counter()
         for question in questions[1:]:

@@ -67,7 +67,7 @@ def write_inputs() -> None:
     ]
     for name, rows in (("quiz", quiz), ("pairs", pairs)):
         Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    Path("endings.txt").write_text("\n".join(f"Petra sold mill {number}." for number in range(40)))
+    Path("endings.txt").write_text("\n".join(f"Petra sold mill {number}." for number in range(160)))
 
 
 def main() -> None:
