@@ -7,6 +7,7 @@ import json
 import multiprocessing
 import os
 import random
+import shutil
 import time
 from contextlib import chdir
 from importlib import import_module
@@ -80,9 +81,12 @@ def main() -> None:
             words = command.split()
             whole, broken = Path(f"{words[0]}-whole"), Path(f"{words[0]}-broken")
             seconds = run(words, whole, None) or 0.0
-            kills = sum(run(words, broken, chance.uniform(0, seconds / 3)) is None for _ in range(KILLS))
-            run(words, broken, None)
-            is_same = all((whole / name).read_bytes() == (broken / name).read_bytes() for name in files)
+            kills, is_same = 0, True
+            while kills < KILLS:  # a run that ends before its tenth kill is compared, and another begun
+                shutil.rmtree(broken, ignore_errors=True)
+                while run(words, broken, chance.uniform(0, seconds / 3) if kills < KILLS else None) is None:
+                    kills += 1
+                is_same &= all((whole / name).read_bytes() == (broken / name).read_bytes() for name in files)
             print(f"{words[0]}: killed {kills} times; {'the same' if is_same else 'DIFFERENT'} bytes", flush=True)
 
 

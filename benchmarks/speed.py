@@ -92,7 +92,9 @@ def with_lm_eval() -> Callable[[Questions], list[str]]:
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
 
-    model = HFLM(pretrained=FLAN, device="cpu", dtype="float32", batch_size=BATCH)
+    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(FLAN, dtype=torch.float32)
+    network.tie_weights = lambda: None  # lm-eval 0.4.13 calls it, which under transformers 5 ruins Flan's output layer
+    model = HFLM(pretrained=network, batch_size=BATCH)
     settings = {"until": ["</s>"], "max_gen_toks": MAX_TOKENS, "do_sample": False}
 
     def answer(questions: Questions) -> list[str]:

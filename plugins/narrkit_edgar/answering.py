@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from narrkit import Chat, Component, Decoding, Model
-from narrkit_edgar.questions import WhyQuestion
+from narrkit_edgar.questions import UNKNOWN, WhyQuestion
 from narrkit_edgar.story import lines_of
 
 _INSTRUCTION = (
@@ -112,5 +112,5 @@ def _request(story: str, question: str) -> str:
 def _as_event(reply: str, character: str) -> str:
     first = "".join(lines_of(reply)[:1])
     # The event will open the story, where a pronoun would refer to nobody.
-    event = _LEADING_PRONOUN.sub(lambda _: character, first)
+    event = first if character == UNKNOWN else _LEADING_PRONOUN.sub(lambda _: character, first)
     return event[:1].upper() + event[1:]

@@ -23,10 +23,13 @@ _WHY: dict[Wording, dict[Relation, str]] = {
 }
 _PREMISE: dict[Relation, str] = {"xIntent": "{character} wanted to {phrase}", "xNeed": "{character} had to {phrase}"}
 
+UNKNOWN = "someone"
+"""The character, where the Reader finds none."""
+
 _LONGEST_NAME = 5
 _NAME_GOES_ON = {"and", "of", "the"}
 _PRONOUNS = {"he", "she", "him", "her"}
-_NOT_NAMES = {"the", "a", "an", "they", "we", "you", "it", "his", "their", "my", "our", *_PRONOUNS}
+_NOT_NAMES = {"the", "a", "an", "they", "we", "you", "it", "his", "their", "my", "our", UNKNOWN, *_PRONOUNS}
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def _as_character(answer: Answer, passage: str) -> str:
     name = answer.text.strip(' .,;:!?"“”')
     found = words(name)
     if not 0 < len(found) <= _LONGEST_NAME or (is_whole_sentence(answer.text) and len(found) > 2):
-        return next(iter(names(answer.text) + names(passage)), "someone")
+        return next(iter(names(answer.text) + names(passage)), UNKNOWN)
     if name.lower() in _PRONOUNS:
         # The last name before it or, since the story grows backward, the first after.
         before = passage[: answer.evidence[0].start] if answer.evidence else ""

@@ -10,7 +10,7 @@ from narrkit import Model
 from narrkit.generators.prompt import PromptGenerator
 from narrkit.readers.prompt import PromptReader
 from narrkit.testing import stand_in_model
-from narrkit_edgar import Inference, Inferrer
+from narrkit_edgar import Inference, Inferrer, WhyQuestion
 from narrkit_edgar.answering import InstructedAnswerer
 from narrkit_edgar.direct import ask_directly
 from narrkit_edgar.generator import Edgar
@@ -157,6 +157,11 @@ def test_each_of_several_stories_comes_from_its_own_seed():
 
     stories = narrkit.generate(["A.", "B."], generator=Seeded(), count=2, seed=5, out="run")
     assert [story.text for story in stories] == ["5 A.", "6 A.", "5 B.", "6 B."]
+
+
+def test_a_pronoun_stays_when_no_character_is_known():
+    model, question = stand_in_model("She had wept."), WhyQuestion("Why?", "someone", "")
+    assert InstructedAnswerer(answers=1).answer(model, [question], ["The nurse left."], 0) == [["She had wept."]]
 
 
 def test_inferences_are_distinct_phrases_of_each_relation():
