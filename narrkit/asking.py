@@ -40,7 +40,7 @@ def ask(
     if isinstance(story, str) and re.fullmatch(r"\S+", story) and Path(story).suffix.lower() in STORY_SUFFIXES:
         raise InputError(f"'{story}' would be read as the story itself. For a file, pass Path('{story}').")
     document = read_story(story) if isinstance(story, Path) else Document(story)
-    asked = [questions] if isinstance(questions, str) else list(questions)
+    asked = list(map(tidy_question, [questions] if isinstance(questions, str) else questions))
     answers = Asking(document, until, overrides, settings).answer(asked)
     return answers[0] if isinstance(questions, str) else answers
 
@@ -56,7 +56,8 @@ class Asking:
         self._reader = ready(Job.compose("ask", overrides, settings)).components["reader"]
 
     def answer(self, questions: Sequence[str]) -> list[Answer]:
-        pending = iter([Question(_tidy(question), self._book.passage) for question in questions])
+        """The answers to questions that `tidy_question` has passed."""
+        pending = iter([Question(question, self._book.passage) for question in questions])
         answers: list[Answer] = []
         with progress("Reading", len(questions)) as advance:
             while batch := list(islice(pending, _AT_ONCE)):
@@ -65,7 +66,7 @@ class Asking:
         return answers
 
 
-def _tidy(question: str) -> str:
+def tidy_question(question: str) -> str:
     if not question.strip():
         raise InputError("A question is empty. Write it out, or leave it out.")
     check_length(len(question), f'The question "{question[:40]}..."', LONGEST_QUESTION)

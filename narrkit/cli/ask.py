@@ -29,7 +29,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from narrkit.asking import Asking
+    from narrkit.asking import Asking, tidy_question
     from narrkit.files.answers import AnswerSheet
     from narrkit.files.stories import read_standard_input, read_story
     from narrkit.files.tables import Row, read_rows
@@ -41,6 +41,7 @@ def run(args: Namespace) -> None:
     rows = [Row("A -q", {"question": question}) for question in args.question]
     rows += read_rows(args.questions, "question") if args.questions else []
     questions = args.question + [row.require("question") for row in rows[len(args.question) :]]
+    asked = list(map(tidy_question, questions))
     if not questions and (story == "-" or args.json or args.out or not sys.stdin.isatty()):
         raise InputError('There is no question. Add -q "Who left?" or --questions FILE.')
     sheet = AnswerSheet(args.out, rows, sources=[Path(story), args.questions]) if args.out else None
@@ -49,7 +50,7 @@ def run(args: Namespace) -> None:
     if not questions:
         _converse(asking)
         return
-    answers = asking.answer(questions)
+    answers = asking.answer(asked)
     if args.json:
         print_json([_as_json(question, answer) for question, answer in zip(questions, answers, strict=True)])
     else:
@@ -64,12 +65,13 @@ def print_answers(questions: Sequence[str], answers: "Sequence[Answer]") -> None
 
 
 def _converse(asking: "Asking") -> None:
+    from narrkit.asking import tidy_question
     from narrkit.progress import log
 
     log.info("Type a question, or an empty line to stop.")
     while question := typed_line("Q: "):
         try:
-            print(_as_text(asking.answer([question])[0]), end="\n\n", flush=True)
+            print(_as_text(asking.answer([tidy_question(question)])[0]), end="\n\n", flush=True)
         except InputError as error:
             log.warning("%s", error)
 

@@ -1,5 +1,6 @@
 """Section 3.3: a question is answered by filling in the mask of its statement."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,8 @@ from pydantic import PositiveInt
 
 from narrkit import BLANK, Answer, Decoding, InputError, Model, Question, Reader, check_template, fill, slot
 from narrkit_parrot.statements import Rewriter, Statement
+
+log = logging.getLogger("narrkit.parrot")
 
 # T5 learnt to answer in this format, and a mask token in the question only confuses it.
 _STOCK_FORMAT = {"template": "question: {statement} context: {passage}", "mask": "{type}"}
@@ -61,6 +64,8 @@ class ParrotReader(Reader):
                 if len(spans) == len(pack) or len(pack) == 1:
                     filled = zip(pack, [*spans, ""], strict=False)
                     answers |= {index: Answer(span, math.exp(reply.logprob)) for index, span in filled}
+                else:
+                    log.warning("The model left masks of a pack unfilled, so reader.pack may be slowing it down.")
         return [answers[index] for index in range(len(questions))]
 
     def _packs(self, questions: dict[int, Question], size: int) -> Iterator[list[int]]:

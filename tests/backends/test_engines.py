@@ -139,9 +139,7 @@ def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
     prompts = [f"{STORIES[story]} {question}" for question in ("Who?", "And what broke?") for story in ("mill", "goat")]
     model, counts = Model(tiny("gpt2"), max_input=127), []
     network = model.network(language_head(model.checkpoint))
-    alone = [
-        network.generate(torch.tensor([ids]), max_new_tokens=1)[0, -1:] for ids in map(model.tokenizer.encode, prompts)
-    ]
+    alone = [network(torch.tensor([ids])).logits[0, -1:].argmax(-1) for ids in map(model.tokenizer.encode, prompts)]
     with network.get_input_embeddings().register_forward_hook(lambda _, ids, out: counts.append(ids[0].numel())):
         first, first_cost = texts(model, Decoding(1), prompts), sum(counts)
         again = texts(model, Decoding(1), prompts[::-1])

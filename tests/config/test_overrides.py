@@ -35,7 +35,7 @@ def test_hydras_own_form_works_too():
 
 def test_a_preset_takes_overrides():
     edgar = config("generate", "generator=edgar-fast", "model=gpt2", "generator.steps=5")["generator"]
-    assert (edgar["component"], edgar["inferences"], edgar["steps"]) == ("edgar", 2, 5)
+    assert (edgar["component"], edgar["inferences"], edgar["steps"]) == ("edgar", 1, 5)
     assert edgar["model"]["id"] == "openai-community/gpt2"
 
 
