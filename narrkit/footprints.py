@@ -52,7 +52,7 @@ def dry_run(
 def footprint(job: Job, data: Path | None, split: str | None) -> Footprint:
     from narrkit.models.weights import best_device
 
-    lengths = _STORY_PROMPTS if "generator" in job.components else _input_lengths(job, data, split) if data else []
+    lengths = _input_lengths(job, data, split)
     if trainer := job.components.get("trainer"):
         sizes = {trainer.model.id: _training(trainer, lengths)}
     else:
@@ -88,11 +88,8 @@ def _training(trainer: Trainer, lengths: list[int]) -> tuple[int, int, int]:
     saved = checkpointed if trainer.gradient_checkpointing else layers * one_layer
     logits = 3 * config.vocab_size * (_REPLY_TOKENS if config.is_encoder_decoder else length)
     activations = trainer.micro_batch * (saved + logits) * BYTES[trainer.model.precision]
-    return (
-        parameters,
-        trainable,
-        parameters * BYTES[trainer.stored_precision] + OPTIMIZER_BYTES * trainable + activations,
-    )
+    weights = parameters * BYTES[trainer.stored_precision] + OPTIMIZER_BYTES * trainable
+    return parameters, trainable, weights + activations
 
 
 def _layer_activations(config: Any, length: int) -> int:
@@ -112,11 +109,13 @@ def _length(model: Model, lengths: list[int]) -> int:
     return min(limit, max(lengths, default=limit))
 
 
-def _input_lengths(job: Job, data: Path, split: str | None) -> list[int]:
+def _input_lengths(job: Job, data: Path | None, split: str | None) -> list[int]:
     """About how many tokens each has, if the data is of a sort that shows it."""
-    if MANIFEST.is_in(data):
+    if "generator" in job.components:
+        return _STORY_PROMPTS
+    if data and MANIFEST.is_in(data):
         lengths = [len(one.input) for one in islice(Prepared(data).examples("train"), _ITEMS_MEASURED)]
-    elif dataset := job.components.get("dataset"):
+    elif data and (dataset := job.components.get("dataset")):
         items = islice(load_items(dataset, data, split or dataset.default_split, object), _ITEMS_MEASURED)
         lengths = [len(one.passage) + len(one.text) for one in items if isinstance(one, Question)]
     else:

@@ -110,9 +110,8 @@ def sweep_training(
 
 def _user_of(job: Job, data: Path) -> str:
     """The override for the reader or generator that uses what the objective trains."""
-    name = (job.config() if "objective" in job.components else Prepared(data).manifest["config"])["objective"][
-        "component"
-    ]
+    config = job.config() if "objective" in job.components else Prepared(data).manifest["config"]
+    name = config["objective"]["component"]
     if (user := getattr(installed().find("objective", name).source, "used_by", None)) is None:
         raise InputError(
             f"No reader is known to use what objective={name} trains. Add eval.reader= or eval.generator=."
