@@ -13,8 +13,8 @@ _NAME = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*")
 _YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off", "nan", "inf"}
 
 
-def new_plugin(name: str, kind: str = "reader", parent: str | Path = ".") -> Path:
-    """Write the installable package `narrkit-NAME` in `parent`, and return its folder."""
+def new_plugin(name: str, kind: str) -> Path:
+    """Write the installable package `narrkit-NAME` in the working folder, and return its folder."""
     templates = Environment(
         loader=FileSystemLoader([folder / "scaffold" for folder in installed().config_dirs]),
         undefined=StrictUndefined,
@@ -27,7 +27,7 @@ def new_plugin(name: str, kind: str = "reader", parent: str | Path = ".") -> Pat
         raise InputError(f"'{name}' cannot name a plugin. Use small letters, digits and hyphens, such as my-{kind}.")
     if name in installed().names(kind) or any(entry.plugin == name for entry in installed()):
         raise InputError(f"There is a {kind} or plugin named {name} already. Choose another name.")
-    folder, module = Path(parent) / f"narrkit-{name}", f"narrkit_{name.replace('-', '_')}"
+    folder, module = Path(f"narrkit-{name}"), f"narrkit_{name.replace('-', '_')}"
     if folder.exists():
         raise InputError(f"{folder} exists already. Choose another name, or move it away.")
     stem = re.sub("[-_]", "", name.title()).removesuffix(kind.title())

@@ -30,12 +30,10 @@ def print_sweep(outcomes: "Sequence[Outcome]", folder: Path, as_json: bool) -> i
     """Returns the exit status."""
     records, rows = [], []
     for job in outcomes:
-        status = "failed" if job.error else "complete"
-        records.append(
-            {"run": str(job.path), **(job.run.results if job.run else {"status": status, "error": job.error})}
-        )
+        run, status = job.run, "failed" if job.error else "complete"
+        records.append({"run": str(job.path), **(run.results if run else {"status": status, "error": job.error})})
         label = " ".join([job.overrides, *job.path.relative_to(folder).parts[1:]])
-        rows += [[label, *row] for row in (job.run and _metric_rows(job.run)) or [[status]]]
+        rows += [[label, *row] for row in (run and _metric_rows(run)) or [[status]]]
     if as_json:
         print_json(records)
     else:

@@ -100,7 +100,7 @@ def _epub(data: bytes, path: Path) -> Document:
     package = fromstring(archive.read(root.attrib["full-path"]))
     folder = posixpath.dirname(root.attrib["full-path"])
     items = {item.get("id"): item for item in package.iterfind(".//{*}item")}
-    spine = dict.fromkeys(items[entry.get("idref")] for entry in package.iterfind(".//{*}itemref"))
+    spine = [items[entry.get("idref")] for entry in package.iterfind(".//{*}itemref")]
     names = dict.fromkeys(posixpath.normpath(posixpath.join(folder, unquote(item.attrib["href"]))) for item in spine)
     if "META-INF/encryption.xml" in archive.namelist():
         encrypted = fromstring(archive.read("META-INF/encryption.xml")).iterfind(".//{*}CipherReference")

@@ -65,10 +65,12 @@ def following(chapters: Sequence[Span], wanted: str) -> Span | None:
 
 
 def _is_named(text: str, line: Span) -> bool:
+    if len(line.text) > _LONGEST_HEADING or not _NAMED.fullmatch(line.text):
+        return False
     # A wrapped line of prose may open with "Part one.", but then it goes on from the line before.
     before = text[max(line.start - 80, 0) : line.start]
     goes_on = re.search(r"[a-z,][^\S\r\n]*(?:\r\n|\r|\n)\Z", before) and not line.text.lower().startswith("chapter")
-    return len(line.text) <= _LONGEST_HEADING and bool(_NAMED.fullmatch(line.text)) and not goes_on
+    return not goes_on
 
 
 def _counting(lines: list[Span]) -> list[Span]:

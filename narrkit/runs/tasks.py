@@ -38,10 +38,11 @@ class Answering:
         return self._outcome(question, Answer(""))
 
     def _outcome(self, question: Question, answer: Answer) -> Outcome:
+        passage_id = digest(question.passage)
         line = {
             "id": question.id,
-            "story_id": question.story_id or digest(question.passage),
-            "passage_id": digest(question.passage),
+            "story_id": question.story_id or passage_id,
+            "passage_id": passage_id,
             "question": question.text,
             "prediction": answer.text,
             "evidence": [[span.start, span.end] for span in answer.evidence],

@@ -4,7 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit import Component, Model, content_words, names
+from narrkit import Component, Model, content_words
+from narrkit_edgar.story import cast_of
 
 _RUNNING_ON = 0.5
 _NATS_A_POINT = 100
@@ -43,8 +44,7 @@ class FreshRanker(Ranker):
         self.model.require({"scoring"})
 
     def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
-        story = " ".join(window)
-        told, cast = content_words(story), content_words(" ".join(names(story)))
+        told, cast = content_words(" ".join(window)), cast_of(window)
         scores = []
         for event, likelihood in zip(events, self.model.score([("", event) for event in events]), strict=True):
             own = content_words(event) - cast

@@ -7,8 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from narrkit import Component, Model, content_words, is_whole_sentence, names
+from narrkit import Component, Model, content_words, is_whole_sentence
 from narrkit_edgar.nli import DEFAULT_NLI_MODEL, check_nli, verdicts
+from narrkit_edgar.story import cast_of
 
 _MOST_SHARED = 0.6
 _NLI_CHARACTERS = 1000
@@ -39,7 +40,7 @@ class WordScreen(Screen):
     """Keeps whole sentences that restate none of the story's, going by their words."""
 
     def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
-        cast = content_words(" ".join(names(" ".join(story))))
+        cast = cast_of(story)
         told = [content_words(sentence) - cast for sentence in story]
         return [
             event

@@ -2,10 +2,10 @@
 
 import logging
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from narrkit import Candidate, Ending, OnStep, Step, Story, is_whole_sentence, sentences
+from narrkit import Candidate, Ending, OnStep, Step, Story, content_words, is_whole_sentence, names, sentences
 
 log = logging.getLogger("narrkit.edgar")
 
@@ -45,6 +45,11 @@ def write_backward(
 def lines_of(text: str) -> list[str]:
     """The text's sentences, each on one line."""
     return [" ".join(span.text.split()) for span in sentences(text)]
+
+
+def cast_of(story: Sequence[str]) -> set[str]:
+    """The content words that are the story's names, which an event may repeat without restating anything."""
+    return content_words(" ".join(names(" ".join(story))))
 
 
 def whole_sentences(text: str) -> str:
