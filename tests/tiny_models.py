@@ -52,6 +52,9 @@ def save_tiny(family, folder, limit=LIMIT):
         "ul2": lambda: hf.T5ForConditionalGeneration(hf.T5Config(**t5 | {"d_kv": 16}, feed_forward_proj="gated-silu")),
         "bart": lambda: hf.BartForConditionalGeneration(hf.BartConfig(**bart)),
         "llama16": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)).bfloat16(),
+        "smol16": lambda: hf.SmolLM3ForCausalLM(
+            hf.SmolLM3Config(**layers, intermediate_size=64, num_key_value_heads=2, no_rope_layer_interval=2)
+        ).bfloat16(),
         "nli": lambda: hf.RobertaForSequenceClassification(
             hf.RobertaConfig(**layers, intermediate_size=64, id2label=NLI)
         ),

@@ -53,6 +53,7 @@ class TorchBackend(LocalBackend):
             eos_token_id=ends,
             pad_token_id=ends[0],
             decoder_start_token_id=network.generation_config.decoder_start_token_id,
+            use_cache=True,
             return_dict_in_generate=True,
             output_logits=True,
             **(sampling if decoding.temperature else {}),
@@ -111,7 +112,7 @@ class TorchBackend(LocalBackend):
         return memory.once(
             model.id,
             (checkpoint, pack),
-            lambda: pack(load_weights(checkpoint, head, saved, "cpu")),
+            lambda: pack(load_weights(checkpoint, head, saved, "cpu", mapped=False)),
             f"Loading {model.id}",
         )
 

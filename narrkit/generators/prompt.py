@@ -34,7 +34,7 @@ _EXAMPLES = {
 class PromptGenerator(Generator):
     """Asks a language model directly for the events that led to the ending."""
 
-    model: Model = Model.default("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    model: Model = Model.default("HuggingFaceTB/SmolLM3-3B")
     steps: PositiveInt = 3
     """Sentences to ask for."""
     template: str = (

@@ -27,8 +27,8 @@ def packable_precision(config: Mapping[str, Any]) -> str | None:
     """The precision that a checkpoint was saved in, if it can be packed here."""
     saved = config.get("dtype") or config.get("torch_dtype")
     has_kernel = torch.backends.quantized.engine in ("x86", "fbgemm")
-    # Llama's layers only ever call their linear modules. Some other families read the weights themselves.
-    is_plain = config.get("model_type") == "llama"
+    # These layers only ever call their linear modules. Some other families read the weights themselves.
+    is_plain = config.get("model_type") in ("llama", "smollm3")
     return saved if has_kernel and is_plain and saved in ("bfloat16", "float16") else None
 
 

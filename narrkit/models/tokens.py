@@ -17,6 +17,8 @@ _SENTINEL = re.compile(r"<extra_id_(\d+)>")
 _FOREIGN_WORD = re.compile(r"\b(?=\w*[^\W\x00-\x7f])\w+")
 _T5_INPUT = 512
 _NO_LIMIT = 10**9
+# Some chat templates tell the model today's date, which would change a seed's result from day to day.
+_FIXED_DATE = "{% macro strftime_now(format) %}01 July 2025{% endmacro %}"
 
 
 class Tokenizer:
@@ -34,6 +36,8 @@ class Tokenizer:
             raise InputError(f"{checkpoint.source} reads at most {limit} tokens. Lower model.max_input.")
         self._declared_limit = self.hf.model_max_length
         self.hf.model_max_length = _NO_LIMIT  # or it warns whenever a long text is measured
+        if self.hf.is_fast and type(self.hf.backend_tokenizer.model).__name__ == "BPE":
+            self.hf.clean_up_tokenization_spaces = False  # transformers would ignore it here too, with a warning
         specials = {
             *self.hf.all_special_tokens,
             *(t.content for t in self.hf.added_tokens_decoder.values() if t.special),
@@ -97,7 +101,13 @@ class Tokenizer:
 
     def _in_chat_format(self, chat: Chat) -> str:
         messages = [message | {"content": self.plain(message["content"])} for message in chat.messages]
-        text = self.hf.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+        text = self.hf.apply_chat_template(
+            messages,
+            chat_template=_FIXED_DATE + self.hf.get_chat_template(),
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,  # it would use up a short reply's tokens
+        )
         return text + self.plain(chat.opening)
 
 

@@ -22,10 +22,12 @@ def language_head(checkpoint: Checkpoint) -> Any:
     return transformers.AutoModelForSeq2SeqLM if checkpoint.is_seq2seq else transformers.AutoModelForCausalLM
 
 
-def load_weights(checkpoint: Checkpoint, auto_class: Any, precision: str, device: str | None) -> Any:
+def load_weights(
+    checkpoint: Checkpoint, auto_class: Any, precision: str, device: str | None, mapped: bool = True
+) -> Any:
     """The model, straight in its precision and on its devices, with its adapter merged in.
 
-    The device "sharded" leaves the placing to FSDP.
+    The device "sharded" leaves the placing to FSDP. A `mapped` file stays in memory until its last weight is let go.
     """
     device = device or best_device()
     if device != "sharded":
@@ -41,6 +43,7 @@ def load_weights(checkpoint: Checkpoint, auto_class: Any, precision: str, device
             dtype=getattr(torch, precision),
             device_map=placing,
             output_loading_info=True,
+            disable_mmap=None if mapped else True,
             **checkpoint.options,
         )
         if report["missing_keys"]:  # transformers would fill them with random numbers

@@ -147,15 +147,24 @@ def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
     assert sum(counts) - first_cost < first_cost < 0.75 * sum(len(model.tokenizer.encode(one)) for one in prompts)
 
 
-def test_a_16_bit_checkpoint_gives_float32s_answers_without_being_widened(tiny):
-    model, prompt = Model(tiny("llama16")), PROMPTS[0]
-    network = transformers.AutoModelForCausalLM.from_pretrained(tiny("llama16"), dtype=torch.float32)
+@pytest.mark.parametrize("family", ["llama16", "smol16"])
+def test_a_16_bit_checkpoint_gives_float32s_answers_without_being_widened(tiny, family):
+    model, prompt = Model(tiny(family)), PROMPTS[0]
+    network = transformers.AutoModelForCausalLM.from_pretrained(tiny(family), dtype=torch.float32)
     ids = torch.tensor([model.tokenizer.encode(prompt)])
     written = network.generate(ids, max_new_tokens=6)[0, ids.shape[1] :]
     assert texts(model, prompts=[prompt]) == [[model.tokenizer.decode(written.tolist(), "").strip()]]
-    assert model.score([("", prompt)])[0].total == pytest.approx(
-        on("ctranslate2", tiny("llama16")).score([("", prompt)])[0].total, rel=1e-4
-    )
+    reply = model.tokenizer.encode_reply(" sold the mill")
+    logprobs = network(torch.tensor([ids[0].tolist() + reply])).logits[0, ids.shape[1] - 1 :].log_softmax(-1)
+    expected = logprobs[range(len(reply)), reply].sum().item()
+    assert model.score([(prompt, " sold the mill")])[0].total == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_chat_template_gets_neither_todays_date_nor_leave_to_think(tiny):
+    folder = Path(shutil.copytree(tiny("llama"), "dated"))
+    (folder / "chat_template.jinja").write_text("{{ strftime_now('%d %B %Y') }} {{ enable_thinking }}")
+    words = Model("./dated").tokenizer
+    assert words.encode(Chat("Hello")) == words.hf("01 July 2025 False", add_special_tokens=False).input_ids
 
 
 @pytest.mark.parametrize("family", ["t5", "gpt2"])

@@ -1,0 +1,2 @@
+# SmolLM3 for chat, 3B parameters.
+id: HuggingFaceTB/SmolLM3-3B
