@@ -100,16 +100,17 @@ def in_cast(pool: Pool, events: list[str]) -> list[str]:
 
 def ablation() -> None:
     screens = {name: narrkit.load(Screen, name) for name in ("none", "words", "sensible")}
-    perplexity, fresh = (narrkit.load(Ranker, name).score for name in ("perplexity", "fresh"))
+    perplexity, likeliest, fresh = (narrkit.load(Ranker, name).score for name in ("perplexity", "likeliest", "fresh"))
     ways: dict[str, tuple[str, Callable[[list[str], list[str]], list[float]], Any]] = {
         "perplexity, as in the paper": ("none", perplexity, None),
         "+ the screen by words": ("words", perplexity, None),
-        "+ the screen by NLI": ("sensible", perplexity, None),
-        "+ the fresh ranker: the default": ("sensible", fresh, None),
-        "the default without NLI": ("words", fresh, None),
-        "the default, ranking by lift": ("sensible", lift, None),
-        "the default + a Reader's check": ("sensible", fresh, answerable),
-        "the default + no new names": ("sensible", fresh, in_cast),
+        "+ the likeliest ranker: the default": ("words", likeliest, None),
+        "the default without its screen": ("none", likeliest, None),
+        "the default + the screen by NLI": ("sensible", likeliest, None),
+        "the default + a Reader's check": ("words", likeliest, answerable),
+        "the default + no new names": ("words", likeliest, in_cast),
+        "the default, with the fresh ranker": ("words", fresh, None),
+        "the default, ranking by lift": ("words", lift, None),
     }
     steps, judged = pools(), verdicts("steps")
     is_sound = [dict(zip(pool["events"], judged[pool["id"]], strict=True)) for pool in steps]

@@ -11,7 +11,7 @@ from narrkit_edgar.inference import CometInferrer, Inference, Inferrer, Prompted
 from narrkit_edgar.measures import Cast, Contradiction, EndingLift, Repetition
 from narrkit_edgar.objectives import BackwardObjective, PlotObjective
 from narrkit_edgar.questions import WhyQuestion
-from narrkit_edgar.ranking import FreshRanker, PerplexityRanker, Ranker
+from narrkit_edgar.ranking import FreshRanker, LikeliestRanker, PerplexityRanker, Ranker
 from narrkit_edgar.screening import NoScreen, Screen, SensibleScreen, WordScreen
 
 __all__ = ["Answerer", "Inference", "Inferrer", "Ranker", "Screen", "WhyQuestion"]
@@ -31,6 +31,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "none": NoScreen,
         "words": WordScreen,
         "sensible": SensibleScreen,
+        "likeliest": LikeliestRanker,
         "fresh": FreshRanker,
         "perplexity": PerplexityRanker,
         "repetition": Repetition,

@@ -7,40 +7,13 @@ from dataclasses import dataclass
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
-from narrkit import Chat, Component, Decoding, Model
+from narrkit import Completion, Component, Decoding, Model
+from narrkit_edgar.chain import EXAMPLES_CAST, Chain
 from narrkit_edgar.questions import UNKNOWN, WhyQuestion
 from narrkit_edgar.story import lines_of
 
-_INSTRUCTION = (
-    "You write a story backward. Answer the question in one short sentence, by inventing a new, concrete event that "
-    "happened before the story began."
-)
-_EXAMPLES = (
-    ("Nils sold his boat and moved inland.", "Why did Nils sell his boat?", "Nils had grown terrified of the sea."),
-    (
-        "Nils had grown terrified of the sea. Nils sold his boat and moved inland.",
-        "Why had Nils grown terrified of the sea?",
-        "A winter storm had swept his brother overboard before his eyes.",
-    ),
-    (
-        "The queen pardoned the thief.",
-        "Why did the queen want to show mercy?",
-        "The queen had seen the thief give the stolen bread to orphans.",
-    ),
-    (
-        "The baker had caught her partner stealing. She changed the locks.",
-        "Why had the baker caught her partner stealing?",
-        "The baker had hidden in the shop one night to watch the till.",
-    ),
-    (
-        "A fire had gutted Ada's barn. Ada had lost her harvest. Ada begged her rival for a loan.",
-        "Why had a fire gutted Ada's barn?",
-        "Ada had left a cracked lantern burning beside the hay.",
-    ),
-)
-_EXAMPLES_CAST = ("Nils", "Ada")
-_OPENING = "Earlier:"
 _LEADING_PRONOUN = re.compile(r"^(he|she)\b", re.IGNORECASE)
+_NAMES_NOBODY = re.compile(r"(he|she|they|it|his|her|their|this|that|of)\b", re.IGNORECASE)
 
 
 class Answerer(Component):
@@ -52,7 +25,7 @@ class Answerer(Component):
     def answer(
         self, model: Model, questions: Sequence[WhyQuestion], window: Sequence[str], seed: int
     ) -> list[list[str]]:
-        """Some events for each question. `window` is the opening of the story so far."""
+        """Some events for each question, the likeliest first. `window` is the opening of the story so far."""
 
     def needs(self) -> frozenset[str]:
         """What the model's backend must be able to do."""
@@ -63,11 +36,11 @@ class Answerer(Component):
 class InstructedAnswerer(Answerer):
     """Shows an instruction model a few stories written backward, and samples one earlier event at a time."""
 
-    answers: PositiveInt = 8
+    answers: PositiveInt = 6
     """For each question."""
-    max_tokens: PositiveInt = 24
+    max_tokens: PositiveInt = 26
     """The longest reply."""
-    temperature: PositiveFloat = 0.8
+    temperature: PositiveFloat = 0.7
     """Of sampling."""
     horizon_ngram: NonNegativeInt = 0
     """If set, no run of this many tokens from an earlier step may come again."""
@@ -79,14 +52,13 @@ class InstructedAnswerer(Answerer):
         self, model: Model, questions: Sequence[WhyQuestion], window: Sequence[str], seed: int
     ) -> list[list[str]]:
         story = " ".join(window)
-        examples = tuple((_request(told, asked), f"{_OPENING} {event}") for told, asked, event in _EXAMPLES)
-        chats = [Chat(_request(story, question.text), _INSTRUCTION, examples, _OPENING) for question in questions]
+        chats = [(question.chain or Chain(story)).answering(question.text) for question in questions]
         replies = model.generate(chats, self._decoding(questions[0].horizon, seed)) if questions else []
-        strangers = [name for name in _EXAMPLES_CAST if name not in story]
+        strangers = [name for name in EXAMPLES_CAST if name not in story]
         return [
             [
                 event
-                for reply in group
+                for reply in sorted(group, key=_doubtfulness)
                 if (event := _as_event(reply.text, question.character)) and not any(name in event for name in strangers)
             ]
             for question, group in zip(questions, replies, strict=True)
@@ -105,8 +77,8 @@ class InstructedAnswerer(Answerer):
         )
 
 
-def _request(story: str, question: str) -> str:
-    return f"Story: {story}\nQuestion: {question}"
+def _doubtfulness(reply: Completion) -> tuple[bool, float]:
+    return bool(_NAMES_NOBODY.match(reply.text)), -reply.logprob
 
 
 def _as_event(reply: str, character: str) -> str:

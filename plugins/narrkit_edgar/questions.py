@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from narrkit import Answer, Question, Reader, is_whole_sentence, names, read, words
+from narrkit_edgar.chain import Chain
 from narrkit_edgar.inference import Inference, Relation
 
 Wording = Literal["repaired", "paper"]
@@ -36,13 +37,14 @@ _NOT_NAMES = {"the", "a", "an", "they", "we", "you", "it", "his", "their", "my",
 class WhyQuestion:
     """A question about an event, the character that it is about, and what it takes for granted.
 
-    `horizon` is what earlier steps wrote, which an answer should not repeat.
+    `horizon` is what earlier steps wrote, which an answer should not repeat, and `chain` how they came to it.
     """
 
     text: str
     character: str
     premise: str
     horizon: str = ""
+    chain: Chain | None = None
 
 
 def ask_why(

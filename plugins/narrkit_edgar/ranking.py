@@ -35,6 +35,14 @@ class PerplexityRanker(Ranker):
 
 
 @dataclass
+class LikeliestRanker(Ranker):
+    """Keeps the answerer's own order, which is by how likely it finds each answer to its question."""
+
+    def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
+        return [float(-place) for place in range(len(events))]
+
+
+@dataclass
 class FreshRanker(Ranker):
     """Prefers one plain, likely event that tells something new. Perplexity would reward restating the story."""
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from narrkit import Component, Model, content_words, is_whole_sentence
+from narrkit import Component, Model, content_words, is_whole_sentence, words
 from narrkit_edgar.nli import DEFAULT_NLI_MODEL, check_nli, verdicts
 from narrkit_edgar.story import cast_of
 
@@ -42,10 +42,12 @@ class WordScreen(Screen):
     def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
         cast = cast_of(story)
         told = [content_words(sentence) - cast for sentence in story]
+        deeds = {_opening(sentence, cast) for sentence in story} - {()}
         return [
             event
             for event in events
             if is_whole_sentence(event)
+            and _opening(event, cast) not in deeds
             and event.count('"') % 2 == 0
             and not any(_restates(content_words(event) - cast, sentence) for sentence in told)
         ]
@@ -73,6 +75,11 @@ class SensibleScreen(WordScreen):
             for (_, event), verdict in found.items()
             if verdict.contradiction <= self.contradiction and verdict.entailment <= self.entailment
         ]
+
+
+def _opening(sentence: str, cast: set[str]) -> tuple[str, ...]:
+    """Its first two content words besides names, which say what was done."""
+    return tuple(own for word in words(sentence) for own in content_words(word) - cast)[:2]
 
 
 def _restates(new: set[str], old: set[str]) -> bool:

@@ -16,9 +16,14 @@ class Draft:
 
     lines: list[str]
     """Its sentences, from the earliest to the end of the ending."""
-    horizon: str
-    """What earlier steps wrote, which a later one is penalised for repeating (Appendix A.1)."""
+    ending: str
+    steps: tuple[Step, ...]
     seed: int
+
+    @property
+    def horizon(self) -> str:
+        """What earlier steps wrote, which a later one is penalised for repeating (Appendix A.1)."""
+        return " ".join(step.text for step in self.steps)
 
 
 def write_backward(
@@ -28,8 +33,7 @@ def write_backward(
     lines, seeds = lines_of(ending.text), random.Random(ending.seed)
     steps: list[Step] = []
     while len(steps) < count:
-        horizon = " ".join(step.text for step in steps)
-        attempts = (propose(Draft(lines, horizon, seeds.getrandbits(32))) for _ in range(tries))
+        attempts = (propose(Draft(lines, ending.text, tuple(steps), seeds.getrandbits(32))) for _ in range(tries))
         if not (candidates := next(filter(None, attempts), None)):
             log.warning(
                 "No answer was a new event, so the story has %d of %d steps. Try another seed.", len(steps), count

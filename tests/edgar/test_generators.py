@@ -12,12 +12,13 @@ from narrkit.readers.prompt import PromptReader
 from narrkit.testing import stand_in_model
 from narrkit_edgar import Inference, Inferrer, WhyQuestion
 from narrkit_edgar.answering import InstructedAnswerer
+from narrkit_edgar.chain import Chain
 from narrkit_edgar.direct import ask_directly
 from narrkit_edgar.generator import Edgar
 from narrkit_edgar.inference import PromptedInferrer
 from narrkit_edgar.nli import Verdict
 from narrkit_edgar.questions import ask_why
-from narrkit_edgar.ranking import FreshRanker, PerplexityRanker
+from narrkit_edgar.ranking import FreshRanker, LikeliestRanker, PerplexityRanker
 from narrkit_edgar.screening import SensibleScreen, WordScreen
 from samples import FirstWord, Scripted
 
@@ -50,7 +51,10 @@ def test_each_step_puts_the_best_answer_first_and_asks_about_it_next():
         "Why did Petra want to leave?",
     ]
     assert [len(step.candidates) for step in story.steps] == [2, 1]
-    assert generator.model.backend.prompts[-1].request.startswith("Story: Petra had lost a bet. Petra sold")
+    assert generator.model.backend.prompts[-1].opening == (
+        "Q: Why did Petra have to find a {buyer}?\nA: Petra had lost a bet.\n"
+        "Q: Why did Petra have to find a {buyer}?\nA:"
+    )
     assert tuple(seen) == story.steps
 
 
@@ -90,20 +94,32 @@ def test_a_pronoun_is_resolved_to_the_name_before_it():
 
 
 @pytest.mark.parametrize(
-    ("event", "question"),
-    [
-        ("The old miller had lost a bet, and wept.", "Why had the old miller lost a bet?"),
-        ("Zoë's brother had been careless.", "Why had Zoë's brother been careless?"),
-        ("Petra had no money.", "Why was it so?"),
-        ("Petra learned that Anton had left.", "Why was it so?"),
-    ],
+    ("reply", "question"), [("was it so? And", "Why was it so?"), ("was it cut off in", "Why did this happen?")]
 )
-def test_the_direct_question_is_made_by_rule_or_else_by_the_model(event, question):
-    assert ask_directly(Model("scripted", backend=Scripted(["was it so? And"])), [event], FirstWord()).text == question
+def test_the_direct_question_is_the_models_if_it_finishes_one(reply, question):
+    model = Model("scripted", backend=Scripted([reply]))
+    assert ask_directly(model, Chain("Petra left."), ["Petra left."], FirstWord()).text == question
+
+
+def test_the_likeliest_answer_that_names_its_subject_comes_first():
+    class Sampling(Scripted):
+        def generate(self, model, prompts, decoding):
+            replies = {"Hail fell.": -2, "They fled.": -0.1, "Rats came.": -1}
+            return [[narrkit.Completion(*reply) for reply in replies.items()] for _ in prompts]
+
+    generator = edgar([], steps=1)
+    generator.model, generator.ranker = Model("scripted", backend=Sampling()), LikeliestRanker()
+    (step,) = narrkit.generate("Petra left.", generator=generator).steps
+    assert [one.text for one in step.candidates] == ["Rats came.", "Hail fell.", "They fled."]
+
+
+def test_an_event_that_opens_with_the_same_deed_is_a_restatement():
+    events = ["Petra had sold the farm at a ruinous price to a passing stranger.", "Petra had sold her last goat."]
+    assert WordScreen().keep(events, ["Then Petra sold the farm and walked to the distant city."]) == events[1:]
 
 
 def test_inferences_are_turned_to_when_the_direct_question_fails():
-    replies = ["Petra had lost the bet.", "Nils had sold his boat.", "rats ate the grain."]
+    replies = ["so?", "Petra had lost the bet.", "Nils had sold his boat.", "rats ate the grain."]
     (step,) = narrkit.generate("Petra had lost a bet.", generator=edgar(replies, ask_directly=True, steps=1)).steps
     assert [(one.question, one.text) for one in step.candidates] == [
         ("Why did Petra have to find a {buyer}?", "Rats ate the grain.")
@@ -118,7 +134,7 @@ def test_what_the_story_contradicts_or_says_already_is_turned_away(monkeypatch):
     assert SensibleScreen().keep([*known, 'He said "go.'], ["Then Anton drowned."]) == ["A flood had come."]
 
 
-def test_the_default_ranker_prefers_one_new_event():
+def test_the_fresh_ranker_prefers_one_new_event():
     events = ["A flood had come.", "The farm had come.", "A flood had come, and gone."]
     new, *others = FreshRanker(stand_in_model("")).score(events, ["Petra sold the farm."])
     assert new > max(others) + 0.3
@@ -128,7 +144,9 @@ def test_twenty_steps_stay_within_the_window():
     replies = [reply for number in range(20) for reply in (f"{number}x {number}y {number}z.", "")]
     generator = edgar(replies, steps=20)
     assert len(narrkit.generate(ENDING, generator=generator).steps) == 20
-    assert generator.model.backend.prompts[-1].request.count(".") == 5
+    last = generator.model.backend.prompts[-1]
+    assert last.opening.count(".") == 5
+    assert "Petra sold the mill." in last.request
     assert generator.model.backend.decodings[-1].horizon.count(".") == 19
 
 
