@@ -14,8 +14,8 @@ SYSTEMS = {
     "tfidf": "reader=tfidf",
     "extractive": "reader=extractive",
     "flan-t5-base": "reader=prompt model=flan-t5-base",
-    "parrot": "reader=parrot",
-    "parrot-untrained": "reader=parrot-untrained",
+    "parrot": "reader=parrot precision=int8",
+    "parrot-untrained": "reader=parrot-untrained precision=int8",
 }
 
 BENCHMARKS: dict[str, tuple[str, str, int | None]] = {

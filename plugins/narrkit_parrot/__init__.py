@@ -6,6 +6,7 @@ from narrkit import Component, hookimpl
 from narrkit_parrot.ae_qg import AnswerQuestionObjective
 from narrkit_parrot.annotation.allennlp import AllenNlpAnnotator
 from narrkit_parrot.annotation.spacy import SpacyAnnotator
+from narrkit_parrot.clauses.distilled import DistilledObjective
 from narrkit_parrot.clauses.objective import ClauseObjective
 from narrkit_parrot.objective import ParrotObjective
 from narrkit_parrot.reader import ParrotReader
@@ -23,6 +24,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "reader/parrot": ParrotReader,
         "objective/parrot": ParrotObjective,
         "parrot-clauses": ClauseObjective,
+        "parrot-distilled": DistilledObjective,
         "ae-qg": AnswerQuestionObjective,
         "spacy": SpacyAnnotator,
         "allennlp": AllenNlpAnnotator,

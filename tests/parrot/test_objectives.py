@@ -6,6 +6,10 @@ import narrkit
 from narrkit import BLANK, Model, Narrative, Objective
 from narrkit_parrot import Annotator, Mark
 from narrkit_parrot.ae_qg import AnswerQuestionObjective
+from narrkit_parrot.clauses.asking import queries
+from narrkit_parrot.clauses.distilled import DistilledObjective
+from narrkit_parrot.clauses.finding import find_clauses
+from narrkit_parrot.clauses.links import link
 from narrkit_parrot.evidence import best_stretch, stretch_around
 from narrkit_parrot.filters import Telling
 from samples import LONG_TELLING, SHORT_TELLING, STORIES, Scripted
@@ -26,6 +30,9 @@ def harvest(name, *overrides, items=(PAIR,), seed=0):
         ("He sold the mill to pay his debts.", "to pay his debts", "ARGM-PRP", "why"),
         ("They danced in the barn.", "in the barn", "ARGM-LOC", "where"),
         ("She ran toward the river.", "toward the river", "ARGM-DIR", "where"),
+        ("She called for help.", "for help", "ARGM-PRP", "why"),
+        ("He paid with a coin.", "with a coin", "ARGM-MNR", "how"),
+        ("In the barn she kept a goat.", "In the barn", "ARGM-LOC", "where"),
         ("He spoke softly.", "softly", "ARGM-MNR", "how"),
         ("The smith was very tired.", "very tired", "ADJP", "how"),
         ("The smith had melted his kettles.", "melted his kettles", "VP", "what"),
@@ -108,3 +115,35 @@ def test_ae_qg_keeps_only_real_questions():
     assert example.input.startswith("question: What then? context: ")
     assert example.target in LONG_TELLING
     assert found.counts.total() == 2
+
+
+@pytest.mark.parametrize(
+    ("sentence", "question", "answer"),
+    [
+        ("Mary sold the farm to a stranger.", "Who sold the farm to a stranger?", "Mary"),
+        ("Mary sold the farm to a stranger.", "What did Mary sell to a stranger?", "the farm"),
+        ("Mary sold the farm to a stranger.", "What did Mary do with the farm?", "sold the farm to a stranger"),
+        ("Mary covers the boat with a blanket.", "What does Mary cover the boat with?", "a blanket"),
+        ("Mary has found three spoons.", "How many spoons has Mary found?", "three"),
+        ("Mary bought a silver spoon.", "What kind of spoon did Mary buy?", "silver"),
+        ("Mary wants to sell the farm.", "What does Mary want to do?", "sell the farm"),
+        ("Mary sold the farm because she was poor.", "Why did Mary sell the farm?", "she was poor"),
+        ("Mary visits her brother, John.", "Who is Mary's brother?", "John"),
+    ],
+)
+def test_rules_ask_about_a_clause(sentence, question, answer):
+    clauses = link(find_clauses(narrkit.load_pipeline("en_core_web_sm")(sentence)))
+    assert (question, answer) in {query[1:] for clause in clauses for query in queries(clause)}
+
+
+@pytest.mark.parametrize(
+    ("reply", "confidence", "targets"),
+    [("the old farm", 1.0, ["the old farm"]), ("a goat", 1.0, []), ("a goat", 0.5, ["a goat"]), ("", 0.5, [])],
+)
+def test_the_stock_models_answer_is_the_target_if_it_agrees_or_is_confident(reply, confidence, targets):
+    pair = Narrative("Mary sold the farm.", "At last Mary sold the old farm, and a goat.")
+    model = Model("scripted", backend=Scripted([reply]))
+    found = DistilledObjective(model, confidence=confidence, mask="[{type}]").prepare([pair], seed=0)
+    assert model.backend.prompts == [f"question: What did Mary sell? context: {pair.parallel}"]
+    statement = f"question: Mary sold [what]. context: {pair.parallel}"
+    assert [(one.input, one.target) for one in found.examples] == [(statement, target) for target in targets]

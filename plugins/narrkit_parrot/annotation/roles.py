@@ -25,7 +25,7 @@ _PLACE_ADVERBS = _set(
 )
 _PLACE_OPENERS = _set("in at on inside outside near within throughout beneath behind beside among across")
 _DIRECTION_WORDS = _set("back away forward toward towards down up out off in by")
-_MANNER_ADVERBS = _set("well hard fast fine wrong how")
+_MANNER_ADVERBS = _set("well hard fast fine wrong how better alone online together")
 _SENTENCE_ADVERBS = _set(
     "really actually only probably certainly definitely apparently simply possibly obviously clearly hopefully "
     "unfortunately fortunately basically generally especially likely highly totally completely absolutely truly "
@@ -38,6 +38,9 @@ _VERBS_OF_PLACE = _set(
     "be put place keep stay go come arrive get include involve locate base result look believe participate invest "
     "engage specialize leave lie sit stand remain set aim interest"
 )
+_NO_PLACES = _set("case matter fact point sense regard opinion behalf order part basis love own end way")
+_VERBS_OF_SEEKING = _set("call email write visit contact join come go stop return meet see")
+_VERBS_WITH_MEANS = _set("pay attack do settle hit strike kill cut open speak say answer look treat work")
 _VERBS_OF_MOTION = _set(
     "go come move walk run fly send bring take drive travel head ride swim push pull throw call rush"
 )
@@ -52,7 +55,7 @@ def role_of(word: Token, verb: Token) -> str | None:
         return "ARGM-DIR" if word.lower_ in ("back", "away", "in", "out") and verb.lemma_ in _VERBS_OF_MOTION else None
     if word.dep_ == "prep":
         return _preposition_role(word, verb)
-    return _clause_role(word) if word.dep_ == "advcl" else None
+    return _clause_role(word) if word.dep_ == "advcl" or word.lower_ == "using" else None
 
 
 def _adverb_role(word: Token, verb: Token) -> str | None:
@@ -60,8 +63,10 @@ def _adverb_role(word: Token, verb: Token) -> str | None:
     if text in _TIME_ADVERBS:
         opens_own_clause = text == "when" and verb.dep_ == "relcl"
         return None if opens_own_clause else "ARGM-TMP"
+    if text == "just" and verb.tag_ in ("VBD", "VBN") and word.i == verb.i - 1:
+        return "ARGM-TMP"
     if text in _PLACE_ADVERBS:
-        return None if verb.lemma_ in _VERBS_OF_PLACE or verb.dep_ == "relcl" else "ARGM-LOC"
+        return None if _is_own_place(word, verb) or verb.dep_ == "relcl" else "ARGM-LOC"
     if text in _DIRECTION_WORDS:
         return "ARGM-DIR" if verb.lemma_ in _VERBS_OF_MOTION else None
     if text == "why":
@@ -73,7 +78,7 @@ def _adverb_role(word: Token, verb: Token) -> str | None:
 def _preposition_role(word: Token, verb: Token) -> str | None:
     text = word.lower_
     thing = next((child for child in word.rights if child.dep_ in ("pobj", "pcomp")), None)
-    if text in ("because", "due"):
+    if text in ("because", "due", "based"):
         return "ARGM-CAU"
     if thing is None:
         return None
@@ -81,15 +86,29 @@ def _preposition_role(word: Token, verb: Token) -> str | None:
         return "ARGM-TMP"
     if text == "in" and thing.lower_ in ("order", "hope", "hopes", "effort", "attempt"):
         return "ARGM-PRP"
+    if text == "as" and thing.lower_ == "result":
+        return "ARGM-CAU"
+    if text == "for" and verb.lemma_ in _VERBS_OF_SEEKING and thing.pos_ in ("NOUN", "VERB"):
+        return "ARGM-PRP"
+    if text == "without" or (text == "with" and verb.lemma_ in _VERBS_WITH_MEANS and thing.pos_ == "NOUN"):
+        return "ARGM-MNR"
     if (text == "by" and thing.tag_ == "VBG") or (text == "in" and thing.lemma_ in ("way", "manner")) or text == "via":
         return "ARGM-MNR"
-    if text in ("toward", "towards", "through", "down", "up") and verb.lemma_ in _VERBS_OF_MOTION:
+    if text in ("toward", "towards", "through", "down", "up", "from") and verb.lemma_ in _VERBS_OF_MOTION:
         return "ARGM-DIR"
-    return "ARGM-LOC" if text in _PLACE_OPENERS and _is_place(thing) and verb.lemma_ not in _VERBS_OF_PLACE else None
+    return "ARGM-LOC" if text in _PLACE_OPENERS and _is_place(thing) and not _is_own_place(word, verb) else None
+
+
+def _is_own_place(word: Token, verb: Token) -> bool:
+    """True of "she was at home", and not of "she was ill at home" or "at home she kept a goat"."""
+    is_complete = any(child.dep_ in ("attr", "acomp") for child in verb.rights)
+    return verb.lemma_ in _VERBS_OF_PLACE and word.i > verb.i and not is_complete
 
 
 def _is_place(noun: Token) -> bool:
     """A name or a definite thing. "In error" and "in a strike" are seldom places."""
+    if noun.lemma_.lower() in _NO_PLACES:
+        return False
     is_definite = any(word.dep_ == "poss" or word.lower_ in ("the", "this", "these") for word in noun.lefts)
     return noun.pos_ == "PROPN" or (noun.pos_ == "NOUN" and is_definite)
 

@@ -75,6 +75,6 @@ def _verb_phrases(verb: Token) -> Iterator[Mark]:
 def _mark(first: Token, last: Token, label: str) -> Mark:
     while first.i < last.i and first.is_punct:
         first = first.nbor()
-    while first.i < last.i and last.is_punct:
+    while first.i < last.i and (last.is_punct or last.dep_ == "cc"):
         last = last.nbor(-1)
     return Mark(first.idx, last.idx + len(last), label)

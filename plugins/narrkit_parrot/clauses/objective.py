@@ -1,27 +1,26 @@
 """Parallel reading with statements that look like rewritten questions. The paper does not have this."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pydantic import PositiveInt
 
 from narrkit import (
-    BLANK,
     Example,
     Harvest,
     Narrative,
     Objective,
     content_words,
-    fill,
     load_pipeline,
     require_pipeline,
     sentences,
     words,
 )
-from narrkit_parrot.clauses.clozes import Cloze, find_clozes
 from narrkit_parrot.clauses.finding import find_clauses
 from narrkit_parrot.clauses.links import link
+from narrkit_parrot.clauses.masking import find_clozes
+from narrkit_parrot.clozes import Cloze, in_groups, written
 from narrkit_parrot.evidence import stretch_around
 from narrkit_parrot.statements import Share, check_format
 
@@ -74,7 +73,8 @@ class ClauseObjective(Objective):
                     clozes = find_clozes(parsed[told], parsed[evidence], self.likeness)
                     kept = [cloze for cloze in clozes if self._keeps(cloze, asked, chance, harvest)]
                     harvest.examples += [
-                        self._example(group, evidence, story_id, chance) for group in self._groups(kept)
+                        self._example(group, evidence, story_id, chance)
+                        for group in in_groups(kept, self.masks, 5 * self.evidence_words)
                     ]
                 harvest.counts["pairs", "kept" if len(harvest.examples) > before else "dropped: no mask"] += 1
         return harvest
@@ -100,32 +100,7 @@ class ClauseObjective(Objective):
         harvest.counts["masks", verdict] += 1
         return verdict == "kept"
 
-    def _groups(self, clozes: Sequence[Cloze]) -> Iterator[list[Cloze]]:
-        """Clozes that can share one stretch of evidence without one's statement giving away another's answer."""
-        pending = sorted(clozes, key=lambda cloze: cloze.start)
-        while pending:
-            group = [pending.pop(0)]
-            for cloze in list(pending):
-                near = cloze.end - group[0].start <= 5 * self.evidence_words
-                if (
-                    near
-                    and len(group) < self.masks
-                    and not any(_leaks(cloze, one) or _leaks(one, cloze) for one in group)
-                ):
-                    group.append(cloze)
-                    pending.remove(cloze)
-            yield group
-
     def _example(self, group: list[Cloze], evidence: str, story_id: str, chance: random.Random) -> Example:
         start, end = min(cloze.start for cloze in group), max(cloze.end for cloze in group)
         passage = stretch_around(sentences(evidence), start, end, self.evidence_words, chance)
-        chance.shuffle(group)
-        statement = " ".join(cloze.statement.written(self.mask) for cloze in group)
-        # No mask token opens the target, so a single answer is written just as stock T5 writes one.
-        target = f" {BLANK} ".join(cloze.answer for cloze in group)
-        return Example(fill(self.template, statement=statement, passage=passage), target, story_id)
-
-
-def _leaks(one: Cloze, other: Cloze) -> bool:
-    answer = content_words(other.answer)
-    return len(answer & content_words(f"{one.statement.text} {one.answer}")) > len(answer) / 2
+        return Example(*written(group, passage, self.template, self.mask, chance), story_id)

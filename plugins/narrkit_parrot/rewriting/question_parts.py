@@ -113,13 +113,8 @@ def _wh_phrase_end(words: Tokens, wh: int) -> int:
 
 
 def _kept_beside_mask(phrase: Tokens) -> Tokens:
-    """The "apples" of "how many apples" or "whose apples". "Which animal" is answered by a whole phrase."""
-    first, *rest = (word.lower_ for word in phrase)
-    if first == "how":
-        return phrase[2:]
-    if rest[:2] in (["kind", "of"], ["type", "of"], ["sort", "of"]):
-        return phrase[3:]
-    return phrase[1:] if first == "whose" else []
+    """The "apples" of "how many apples", "whose apples" or "which apples"."""
+    return [word for word in phrase[1 + (phrase[0].lower_ == "how") :] if word.lower_ != "else"]
 
 
 def _asks_for_subject(auxiliaries: Tokens, tail: Tokens) -> bool:

@@ -99,7 +99,7 @@ def _gap(parts: Parts) -> tuple[int, str]:
         if parts.asks_degree:
             return end, ""
         linking = [index for index in verbs if rest[index].lemma_ in _TAKE_ADJECTIVE]
-        if linking:
+        if linking and not any(child.dep_ == "acomp" for child in rest[linking[-1]].rights):  # "become rich"
             return _after_objects(rest, linking[-1]), ""
         return (0, "") if not verbs and end == 0 else (len(rest), "by")
     if stranded and not parts.preposition:

@@ -4,26 +4,15 @@ A statement is one short clause with its subject named, which is what a rewritte
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from narrkit import BLANK, words
 from narrkit_parrot.clauses.finding import Clause, Span, lemmas
+from narrkit_parrot.clozes import Cloze
 from narrkit_parrot.statements import Statement
 
 _LONGEST_CUE = 14
 _DRIFT = 0.4
 """How far apart two tellings of one event may lie, as a share of their texts."""
-
-
-@dataclass(frozen=True)
-class Cloze:
-    """`start` and `end` are the characters of the evidence that hold both the event and the answer."""
-
-    label: str
-    statement: Statement
-    answer: str
-    start: int
-    end: int
 
 
 def find_clozes(told: Sequence[Clause], evidence: Sequence[Clause], likeness: float) -> Iterator[Cloze]:
