@@ -32,6 +32,7 @@ def run(args: Namespace) -> None:
         [topic, name, str(count), f"{100 * count / sum(counts.values()):.1f}%", published.get((topic, name), "")]
         for topic, counts in manifest["counts"].items()
         for name, count in sorted(counts.items(), key=lambda item: -item[1])
+        if count
     ]
     print_table(["", "", "count", "share", "paper" if published else ""], rows)
     stride = max(manifest["examples"]["train"] // _EXAMPLES_SHOWN, 1)

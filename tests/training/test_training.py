@@ -34,6 +34,15 @@ def test_prepare_splits_by_story_and_loses_nothing(corpus):
     assert not {one.story_id for one in train} & {one.story_id for one in validation}
 
 
+def test_prepare_prints_no_share_of_nothing(corpus, cli, monkeypatch):
+    harvest = narrkit.Harvest()
+    harvest.counts["pairs", "dropped: for no reason"] += 0
+    monkeypatch.setattr(Supervised, "prepare", lambda *_: harvest)
+    result = cli("prepare", "objective=supervised", "--data", str(corpus), "--out", "examples", "--workers", "1")
+    assert result.status == 0
+    assert "for no reason" not in result.out
+
+
 def test_prepare_goes_on_after_an_interruption(corpus, monkeypatch):
     whole = narrkit.prepare(corpus, objective="supervised", out="whole")
     real, calls = Supervised.prepare, []
