@@ -30,7 +30,7 @@ TRAINING = (
     "trainer.micro_batch_size=2 trainer.dropout=0 trainer.patience=null trainer.validation_examples=0"
 )
 STEPS = 120
-SAMPLES = {"fairytaleqa": 500, "narrativeqa": 200}
+SAMPLES = {"fairytaleqa": 400, "narrativeqa": 150}
 
 
 def examples(args: argparse.Namespace, row: str) -> list[Path]:
