@@ -1,7 +1,9 @@
 """Has the stories of write_stories.py judged blind, by story_rubric.md, and counts the verdicts.
 
-    python benchmarks/judge_stories.py sheets    writes runs/stories/sheets/{stories,pairs,steps}.json for a judge
-    python benchmarks/judge_stories.py count     reads the judge's runs/stories/verdicts/{stories,pairs,steps}.json
+    python benchmarks/judge_stories.py sheets          writes runs/stories/sheets/{stories,pairs,steps}.json
+    python benchmarks/judge_stories.py count RANKER    reads the judge's runs/stories/verdicts/ of the same names
+
+RANKER is the folder that `narrkit train objective=plot-lm` wrote.
 
 The `steps` sheet has every answer that EDGAR chose among for its first eight stories. Each way of choosing is then
 tried on those same answers.
@@ -20,9 +22,9 @@ import narrkit
 from narrkit.runs.statistics import estimate
 from narrkit.text import digest
 from narrkit_edgar import Ranker, Screen
-from write_stories import RUNS
+from write_stories import RUNS, SYSTEMS
 
-RIVALS = ("prompt", "backward-bart")
+RIVALS = [system for system in SYSTEMS if system != "edgar" and (RUNS / system).exists()]
 ABLATED = 8
 
 Pool = dict[str, Any]
@@ -98,12 +100,14 @@ def in_cast(pool: Pool, events: list[str]) -> list[str]:
     return [event for event in events if set(narrkit.names(event)) <= set(narrkit.names(" ".join(pool["window"])))]
 
 
-def ablation() -> None:
+def ablation(ranker: str) -> None:
     screens = {name: narrkit.load(Screen, name) for name in ("none", "words", "sensible")}
     perplexity, likeliest, fresh = (narrkit.load(Ranker, name).score for name in ("perplexity", "likeliest", "fresh"))
+    of_plots = narrkit.load(Ranker, "perplexity", model=ranker).score
     ways: dict[str, tuple[str, Callable[[list[str], list[str]], list[float]], Any]] = {
-        "perplexity, as in the paper": ("none", perplexity, None),
-        "+ the screen by words": ("words", perplexity, None),
+        "perplexity, by stock GPT-2": ("none", perplexity, None),
+        "perplexity, after training on plots, as in the paper": ("none", of_plots, None),
+        "+ the screen by words": ("words", of_plots, None),
         "+ the likeliest ranker: the default": ("words", likeliest, None),
         "the default without its screen": ("none", likeliest, None),
         "the default + the screen by NLI": ("sensible", likeliest, None),
@@ -127,7 +131,7 @@ def ablation() -> None:
         print(f"| {name} | {found.value:.0f}% ({found.low:.0f} to {found.high:.0f}) of {len(steps)} |")
 
 
-def count() -> None:
+def count(ranker: str) -> None:
     judged, preferred = verdicts("stories"), verdicts("pairs")
     for system in ("edgar", *RIVALS):
         keys = {digest(system + story.ending): story for story in stories_of(system)}
@@ -135,8 +139,8 @@ def count() -> None:
         if system in RIVALS:
             cells.append(tally([(preferred[key] == "a") == edgar_is_a(system, story) for key, story in keys.items()]))
         print(f"| {system} | {' | '.join(cells)} |")
-    ablation()
+    ablation(ranker)
 
 
 if __name__ == "__main__":
-    {"sheets": sheets, "count": count}[sys.argv[1]]()
+    {"sheets": sheets, "count": count}[sys.argv[1]](*sys.argv[2:])

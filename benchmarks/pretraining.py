@@ -26,7 +26,7 @@ ROWS = {
 COMPARED_WITH = {"random": "none", "entities": "random", "roles": "entities", "phrases": "roles", "single": "phrases"}
 COMPARED_WITH |= {"ae-qg": "stock", "supervised": "stock"}
 TRAINING = (
-    "model=t5-small precision=bfloat16 adapter=lora trainer.learning_rate=1e-3 trainer.batch_size=8 "
+    "model=t5-small adapter=lora trainer.learning_rate=1e-3 trainer.batch_size=8 "
     "trainer.micro_batch_size=2 trainer.dropout=0 trainer.patience=null trainer.validation_examples=0"
 )
 STEPS = 120

@@ -16,10 +16,22 @@ from typing import Any
 
 import narrkit
 from narrkit.models.memory import seconds_loading
+from story_beam import BeamEdgar
 
 RUNS = Path("runs/stories")
-SYSTEMS = ("edgar", "prompt", "backward-bart", "edgar-fast")
+SYSTEMS = ("edgar", "prompt", "backward-bart", "edgar-fast", "edgar-inferences", "edgar-beam")
 STAGES = {"inferrer": "infer", "reader": "answer", "answerer": "answer", "screen": "keep", "ranker": "score"}
+
+
+def generator_of(system: str, backward_model: str) -> narrkit.Generator:
+    match system:
+        case "backward-bart":
+            return narrkit.load(narrkit.Generator, system, model=backward_model)
+        case "edgar-inferences":
+            return narrkit.load(narrkit.Generator, "edgar", ask_directly=False)
+        case "edgar-beam":
+            return BeamEdgar(**vars(narrkit.load(narrkit.Generator, "edgar")))
+    return narrkit.load(narrkit.Generator, system)
 
 
 def watched(method: Callable[..., Any], stage: str, log: Path) -> Callable[..., Any]:
@@ -53,8 +65,7 @@ def main() -> None:
     args = parser.parse_args()
     RUNS.mkdir(parents=True, exist_ok=True)
     for name in args.systems:
-        model = {"model": args.backward_model} if name == "backward-bart" else {}
-        generator, log = narrkit.load(narrkit.Generator, name, **model), RUNS / f"{name}-stages.jsonl"
+        generator, log = generator_of(name, args.backward_model), RUNS / f"{name}-stages.jsonl"
         for stage, method in STAGES.items() if name.startswith("edgar") else ():
             part = getattr(generator, stage)
             setattr(part, method, watched(getattr(part, method), stage, log))
