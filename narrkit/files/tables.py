@@ -181,7 +181,8 @@ def _no_header(where: str, rows: Sequence[Sequence[str]], columns: Sequence[str]
     short = [names for names in candidates if names and all(len(name) < 40 for name in names)] or [[]]
     found = max(short, key=lambda names: (len(set(columns) & set(names)), len(names) > 1))
     missing = [column for column in columns if column not in found]
-    near = get_close_matches(missing[0], [name for name in found if name not in columns], n=1)
+    spare = [name for name in found if name not in columns and not name.endswith("_id")]  # an id is not its text
+    near = get_close_matches(missing[0], spare, n=1)
     fix = f"Rename '{near[0]}' to '{missing[0]}'." if near else f"Give it the headings {', '.join(columns)}."
     return InputError(
         f"{where} has no column {' or '.join(map(repr, missing))} (found: {', '.join(found) or 'none'}). {fix}"

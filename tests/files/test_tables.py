@@ -77,6 +77,7 @@ def test_a_whole_book_fits_in_a_cell():
         ("a.csv", "", "is empty"),
         ("a.csv", "story,answer\n", "no rows"),
         ("a.csv", "story,anwser\nx,y\n", "Rename 'anwser' to 'answer'"),
+        ("a.csv", "story_id,text,answer\n1,x,y\n", "Give it the headings story, answer"),
         ("a.csv", "story,answer,Answer\nx,y,z\n", "more than one column 'answer'"),
         ("a.csv", "story,answer\nOnce, a goat,y\n", "row 2 has 'y' under no heading"),
         ("a.csv", 'story,answer\nx,y\n"open,y\nx,y\n', "row 3 has a stray quotation mark"),
