@@ -1,6 +1,6 @@
 """Trains T5-small once for each row of the PARROT paper's ablations and baselines, and scores it on both benchmarks.
 
-    python benchmarks/pretraining.py FAIRYTALEQA NARRATIVEQA PAIRS SQUALITY [ROW ...]
+    python benchmarks/pretraining.py FAIRYTALEQA NARRATIVEQA SQUALITY [ROW ...]
 
 Everything is kept under runs/pretraining, so the same command goes on from where it stopped.
 """
@@ -29,22 +29,16 @@ TRAINING = (
     "model=t5-small adapter=lora trainer.learning_rate=1e-3 trainer.batch_size=8 "
     "trainer.micro_batch_size=2 trainer.dropout=0 trainer.patience=null trainer.validation_examples=0"
 )
-STEPS = 120
+STEPS = 60
 SAMPLES = {"fairytaleqa": 400, "narrativeqa": 150}
 
 
-def examples(args: argparse.Namespace, row: str) -> list[Path]:
-    corpora = {
-        "tales": (args.pairs, "dataset=pairs"),
-        "plots": (args.squality, "dataset=squality dataset.plots_only=true"),
-    }
+def examples(args: argparse.Namespace, row: str) -> Path:
+    data, dataset = args.squality, ["dataset=squality", "dataset.plots_only=true"]
     if row == "supervised":
-        corpora = {"fairytaleqa": (args.fairytaleqa, "dataset=fairytaleqa")}
-    folder = RUNS / ("phrases" if row == "none" else row)
-    return [
-        narrkit.prepare(data, *ROWS[row].split(), *dataset.split(), out=folder / name, workers=1).path
-        for name, (data, dataset) in corpora.items()
-    ]
+        data, dataset = args.fairytaleqa, ["dataset=fairytaleqa"]
+    out = RUNS / ("phrases" if row == "none" else row) / "examples"
+    return narrkit.prepare(data, *ROWS[row].split(), *dataset, out=out, workers=1).path
 
 
 def reader(args: argparse.Namespace, row: str) -> list[str]:
@@ -60,7 +54,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fairytaleqa", type=Path, help="a clone of uci-soe/FairytaleQAData")
     parser.add_argument("narrativeqa", type=Path, help="a clone of google-deepmind/narrativeqa")
-    parser.add_argument("pairs", type=Path, help="a table of two tellings")
     parser.add_argument("squality", type=Path, help="a clone of nyu-mll/SQuALITY")
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
     args = parser.parse_args()
