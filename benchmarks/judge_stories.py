@@ -3,7 +3,7 @@
     python benchmarks/judge_stories.py sheets          writes runs/stories/sheets/{stories,pairs,steps}.json
     python benchmarks/judge_stories.py count RANKER    reads the judge's runs/stories/verdicts/ of the same names
 
-RANKER is the folder that `narrkit train objective=plot-lm` wrote.
+RANKER is the folder that `narrkit train objective=plot-lm` wrote, or a stock model such as gpt2.
 
 The `steps` sheet has every answer that EDGAR chose among for its first eight stories. Each way of choosing is then
 tried on those same answers.
@@ -143,4 +143,5 @@ def count(ranker: str) -> None:
 
 
 if __name__ == "__main__":
-    {"sheets": sheets, "count": count}[sys.argv[1]](*sys.argv[2:])
+    commands: dict[str, Callable[..., None]] = {"sheets": sheets, "count": count}
+    commands[sys.argv[1]](*sys.argv[2:])
