@@ -25,7 +25,7 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 def models(tmp_path_factory):
     root = tmp_path_factory.mktemp("hub")
     for family in FAMILIES.values():
-        save_tiny(family, root / family, limit=500 if family in ("nli", "roberta") else 1024)
+        save_tiny(family, root / family, limit={"nli": 500, "roberta": 500, "llama": 2048}.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
     shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base/training.json", root / "adapter")
     return root
