@@ -11,16 +11,27 @@ from typing import Any
 import torch
 
 _LARGEST_FLOAT16 = torch.finfo(torch.float16).max
+_BAND = 1024
 
 
 class PackedLinear(torch.nn.Module):
+    """FBGEMM packs a matrix by reading down its columns, which is slow unless they stay in the CPU's cache.
+
+    So the rows are packed in bands, and without their last column: rows of a round length share one set of the cache.
+    """
+
     def __init__(self, linear: Any) -> None:
         super().__init__()
-        bias = None if linear.bias is None else linear.bias.detach().float()
-        self.packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach().float(), bias)
+        weight = linear.weight.detach()
+        self.bands = [torch.ops.quantized.linear_prepack_fp16(band.float()) for band in weight[:, :-1].split(_BAND)]
+        self.last_column = weight[:, -1].float()
+        self.bias = None if linear.bias is None else linear.bias.detach().float()
 
     def forward(self, inputs: Any) -> Any:
-        return torch.ops.quantized.linear_dynamic_fp16(inputs, self.packed)
+        most = inputs[..., :-1].contiguous()
+        outputs = torch.cat([torch.ops.quantized.linear_dynamic_fp16(most, band) for band in self.bands], dim=-1)
+        outputs.addcmul_(inputs[..., -1:], self.last_column)
+        return outputs if self.bias is None else outputs.add_(self.bias)
 
 
 def packable_precision(config: Mapping[str, Any]) -> str | None:
@@ -37,7 +48,7 @@ def pack(network: Any) -> Any:
 
     def replace(name: str) -> None:
         linear = network.get_submodule(name)
-        if linear.weight.abs().max() <= _LARGEST_FLOAT16:
+        if max(map(abs, linear.weight.aminmax())) <= _LARGEST_FLOAT16:
             network.set_submodule(name, PackedLinear(linear))
 
     names = [name for name, module in network.named_modules() if type(module) is torch.nn.Linear]
