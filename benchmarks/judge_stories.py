@@ -3,7 +3,7 @@
     python benchmarks/judge_stories.py sheets          writes runs/stories/sheets/{stories,pairs,steps}.json
     python benchmarks/judge_stories.py count RANKER    reads the judge's runs/stories/verdicts/ of the same names
 
-RANKER is the folder that `narrkit train objective=plot-lm` wrote, or a stock model such as gpt2.
+RANKER is the folder that `narrkit train objective=plot-lm` wrote.
 
 The `steps` sheet has every answer that EDGAR chose among for its first eight stories. Each way of choosing is then
 tried on those same answers.
@@ -22,10 +22,9 @@ import narrkit
 from narrkit.runs.statistics import estimate
 from narrkit.text import digest
 from narrkit_edgar import Ranker, Screen
-from write_stories import RUNS, SYSTEMS
+from story_runs import ABLATED, RUNS, SCORER, SYSTEMS, before
 
 RIVALS = [system for system in SYSTEMS if system != "edgar" and (RUNS / system).exists()]
-ABLATED = 8
 
 Pool = dict[str, Any]
 """A step's `window`, its `question`, and the `events` that answered it."""
@@ -35,8 +34,10 @@ def stories_of(system: str) -> list[narrkit.Story]:
     return narrkit.Run(RUNS / system).stories()
 
 
-def before(story: narrkit.Story) -> str:
-    return story.text.removesuffix(story.ending).strip()
+def pairs_with(rival: str) -> list[tuple[narrkit.Story, narrkit.Story]]:
+    """EDGAR's story and the rival's for each ending that both have, unless they are the same."""
+    ours = {story.ending: story for story in stories_of("edgar")}
+    return [(ours[story.ending], story) for story in stories_of(rival) if story.text != ours[story.ending].text]
 
 
 def edgar_is_a(rival: str, story: narrkit.Story) -> bool:
@@ -59,13 +60,13 @@ def pools() -> list[Pool]:
 
 
 def sheets() -> None:
-    items: dict[str, list[dict[str, Any]]] = {"stories": [], "pairs": []}
-    for system in ("edgar", *RIVALS):
-        for ours, story in zip(stories_of("edgar"), stories_of(system), strict=True):
-            item = {"id": digest(system + story.ending), "ending": story.ending}
-            items["stories"].append(item | {"before": before(story)})
-            a, b = (ours, story) if edgar_is_a(system, story) else (story, ours)
-            items["pairs"] += [item | {"a": before(a), "b": before(b)}] * (system in RIVALS)
+    stories = {digest(story.text): story for system in ("edgar", *RIVALS) for story in stories_of(system)}
+    items: dict[str, list[dict[str, Any]]] = {"pairs": []}
+    items["stories"] = [{"id": key, "ending": one.ending, "before": before(one)} for key, one in stories.items()]
+    for rival in RIVALS:
+        for ours, theirs in pairs_with(rival):
+            a, b = map(before, (ours, theirs) if edgar_is_a(rival, ours) else (theirs, ours))
+            items["pairs"].append({"id": digest(rival + ours.ending), "ending": ours.ending, "a": a, "b": b})
     items["steps"] = [{"id": one["id"], "story": " ".join(one["window"]), "events": one["events"]} for one in pools()]
     (RUNS / "sheets").mkdir(exist_ok=True)
     for name, own in items.items():
@@ -84,8 +85,7 @@ def tally(flags: list[bool]) -> str:
 
 def lift(events: list[str], window: list[str]) -> list[float]:
     """The likelihood of what follows each event."""
-    model = narrkit.Model("HuggingFaceTB/SmolLM2-360M-Instruct")
-    return [found.mean for found in model.score([(event, f" {' '.join(window)}") for event in events])]
+    return [found.mean for found in SCORER.score([(event, f" {' '.join(window)}") for event in events])]
 
 
 def answerable(pool: Pool, events: list[str]) -> list[str]:
@@ -133,11 +133,13 @@ def ablation(ranker: str) -> None:
 
 def count(ranker: str) -> None:
     judged, preferred = verdicts("stories"), verdicts("pairs")
-    for system in ("edgar", *RIVALS):
-        keys = {digest(system + story.ending): story for story in stories_of(system)}
-        cells = [tally([judged[key][quality] for key in keys]) for quality in ("clean", "sound")]
+    rows = {system: stories_of(system) for system in ("edgar", *RIVALS)}
+    rows[f"edgar, its first {ABLATED}"] = rows["edgar"][:ABLATED]
+    for system, stories in rows.items():
+        cells = [tally([judged[digest(one.text)][quality] for one in stories]) for quality in ("clean", "sound")]
         if system in RIVALS:
-            cells.append(tally([(preferred[key] == "a") == edgar_is_a(system, story) for key, story in keys.items()]))
+            picks = [(ours, preferred[digest(system + ours.ending)]) for ours, _ in pairs_with(system)]
+            cells.append(tally([(pick == "a") == edgar_is_a(system, ours) for ours, pick in picks]))
         print(f"| {system} | {' | '.join(cells)} |")
     ablation(ranker)
 

@@ -2,21 +2,19 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from narrkit import Ending, Model, OnStep, Step, Story
-from narrkit_edgar.chain import Chain
-from narrkit_edgar.direct import ask_directly
+from narrkit import Ending, OnStep, Step, Story
 from narrkit_edgar.generator import Edgar
-from narrkit_edgar.story import lines_of
+from narrkit_edgar.story import Draft, lines_of
+from story_runs import SCORER, before
 
-WIDTH = 3
-SCORER = Model("HuggingFaceTB/SmolLM2-360M-Instruct")
+WIDTH = 2
 
 
 @dataclass
 class BeamEdgar(Edgar):
-    """Extends each of three stories by its likeliest answers, and keeps those that make the ending likeliest."""
+    """Extends each story of the beam by its best answers, and keeps those that make the ending likeliest."""
 
     steerable = False
 
@@ -29,15 +27,11 @@ class BeamEdgar(Edgar):
             seed = seeds.getrandbits(32)
             if not (longer := [one for story in beam for one in self._extended(story, seed)]):
                 break
-            found = SCORER.score([(one.text.removesuffix(one.ending).strip(), f" {one.ending}") for one in longer])
-            beam = [
-                longer[place] for place in sorted(range(len(longer)), key=lambda place: -found[place].total)[:WIDTH]
-            ]
+            found = SCORER.score([(before(one), f" {one.ending}") for one in longer])
+            ranked = sorted(zip(longer, found, strict=True), key=lambda pair: -pair[1].total)
+            beam = [story for story, _ in ranked[:WIDTH]]
         return beam[0]
 
     def _extended(self, story: Story, seed: int) -> list[Story]:
-        lines, chain = lines_of(story.text), Chain(story.ending, tuple((one.question, one.text) for one in story.steps))
-        question = replace(ask_directly(self.model, chain, lines, self.reader), chain=chain)
-        (answers,) = self.answerer.answer(self.model, [question], lines, seed)
-        events = self.screen.keep(list(dict.fromkeys(answers)), lines)[:WIDTH]
-        return [Story.backward(story.ending, [*story.steps, Step(event, question.text)]) for event in events]
+        best = self._candidates(Draft(lines_of(story.text), story.ending, story.steps, seed))[:WIDTH]
+        return [Story.backward(story.ending, [*story.steps, Step(one.text, one.question)]) for one in best]

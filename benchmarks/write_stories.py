@@ -13,13 +13,14 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import narrkit
 from narrkit.models.memory import seconds_loading
+from narrkit_edgar import generator as edgar_module
 from story_beam import BeamEdgar
+from story_runs import ABLATED, ABLATIONS, RUNS, SYSTEMS
 
-RUNS = Path("runs/stories")
-SYSTEMS = ("edgar", "prompt", "backward-bart", "edgar-fast", "edgar-inferences", "edgar-beam")
 STAGES = {"inferrer": "infer", "reader": "answer", "answerer": "answer", "screen": "keep", "ranker": "score"}
 
 
@@ -70,7 +71,9 @@ def main() -> None:
             part = getattr(generator, stage)
             setattr(part, method, watched(getattr(part, method), stage, log))
         start, was_done = time.process_time(), (RUNS / name).exists()
-        run = narrkit.evaluate(args.endings, generator=generator, out=RUNS / name)
+        limit = ABLATED if name in ABLATIONS else None
+        with patch.object(edgar_module, "ask_directly", watched(edgar_module.ask_directly, "question", log)):
+            run = narrkit.evaluate(args.endings, generator=generator, limit=limit, out=RUNS / name)
         cost = "" if was_done else f"{(time.process_time() - start) / run.results['n']:.0f} CPU seconds a story"
         print(name, cost, stage_shares(log) if log.exists() else "", sep="; ")
         for metric, found in run.metrics.items():
