@@ -23,7 +23,8 @@ class PackedLinear(torch.nn.Module):
     def __init__(self, linear: Any) -> None:
         super().__init__()
         weight = linear.weight.detach()
-        self.bands = [torch.ops.quantized.linear_prepack_fp16(band.float()) for band in weight[:, :-1].split(_BAND)]
+        widened = weight[:, :-1].float()  # band by band, this would leave gigabytes of holes in the heap
+        self.bands = [torch.ops.quantized.linear_prepack_fp16(band) for band in widened.split(_BAND)]
         self.last_column = weight[:, -1].float()
         self.bias = None if linear.bias is None else linear.bias.detach().float()
 
