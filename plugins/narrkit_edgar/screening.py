@@ -7,11 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from narrkit import Component, Model, content_words, is_whole_sentence, words
+from narrkit import Component, Model, is_whole_sentence
 from narrkit_edgar.nli import DEFAULT_NLI_MODEL, check_nli, verdicts
+from narrkit_edgar.restating import restates
 from narrkit_edgar.story import cast_of
 
-_MOST_SHARED = 0.6
 _NLI_CHARACTERS = 1000
 
 Chance = Annotated[float, Field(ge=0, le=1)]
@@ -41,15 +41,12 @@ class WordScreen(Screen):
 
     def keep(self, events: Sequence[str], story: Sequence[str]) -> list[str]:
         cast = cast_of(story)
-        told = [content_words(sentence) - cast for sentence in story]
-        deeds = {_opening(sentence, cast) for sentence in story} - {()}
         return [
             event
             for event in events
             if is_whole_sentence(event)
-            and _opening(event, cast) not in deeds
             and event.count('"') % 2 == 0
-            and not any(_restates(content_words(event) - cast, sentence) for sentence in told)
+            and not any(restates(event, sentence, cast) for sentence in story)
         ]
 
 
@@ -75,12 +72,3 @@ class SensibleScreen(WordScreen):
             for (_, event), verdict in found.items()
             if verdict.contradiction <= self.contradiction and verdict.entailment <= self.entailment
         ]
-
-
-def _opening(sentence: str, cast: set[str]) -> tuple[str, ...]:
-    """Its first two content words besides names, which say what was done."""
-    return tuple(own for word in words(sentence) for own in content_words(word) - cast)[:2]
-
-
-def _restates(new: set[str], old: set[str]) -> bool:
-    return len(new & old) >= _MOST_SHARED * len(new) or len(new & old) >= max(_MOST_SHARED * len(old), 3)
