@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from narrkit import Completion, Component, Decoding, Model
-from narrkit_edgar.chain import EXAMPLES_CAST, Chain
+from narrkit_edgar.chain import Chain, copies_an_example
 from narrkit_edgar.questions import UNKNOWN, WhyQuestion
 from narrkit_edgar.story import lines_of
 
@@ -54,12 +54,13 @@ class InstructedAnswerer(Answerer):
         story = " ".join(window)
         chats = [(question.chain or Chain(story)).answering(question.text) for question in questions]
         replies = model.generate(chats, self._decoding(questions[0].horizon, seed)) if questions else []
-        strangers = [name for name in EXAMPLES_CAST if name not in story]
+        # In a long story the ending lies outside the window.
+        told = " ".join([story, *{question.chain.ending for question in questions if question.chain}])
         return [
             [
                 event
                 for reply in sorted(group, key=_doubtfulness)
-                if (event := _as_event(reply.text, question.character)) and not any(name in event for name in strangers)
+                if (event := _as_event(reply.text, question.character)) and not copies_an_example(event, told)
             ]
             for question, group in zip(questions, replies, strict=True)
         ]

@@ -4,8 +4,10 @@ Shown the story in its own order, a small model retells it. Shown the chain, it 
 """
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
-from narrkit import Chat
+from narrkit import Chat, content_words, words
 
 _INSTRUCTION = (
     "You write a story backward from its ending, by asking why things happened. Each answer is one short, concrete, "
@@ -38,7 +40,24 @@ class Chain:
         return [f"Q: {question}\nA: {event}" for question, event in self.links]
 
 
-EXAMPLES_CAST = ("Nils", "Ada")
+def copies_an_example(event: str, story: str) -> bool:
+    """Whether the event has a name or a phrase that comes from the examples, and not from the story."""
+    return bool((_marks(event) & _examples_marks()) - _marks(story))
+
+
+def _marks(text: str) -> set[tuple[str, ...]]:
+    """Its pairs of neighbouring content words, and those of the examples' names that it has."""
+    found = [word for word in words(text) if len(word) > 1]
+    phrases = pairwise(stem for word in found for stem in content_words(word))
+    return {*phrases, *((word,) for word in found if word in _EXAMPLES_CAST)}
+
+
+@cache
+def _examples_marks() -> set[tuple[str, ...]]:
+    return {mark for one in _EXAMPLES for text in (one.ending, *dict(one.links).values()) for mark in _marks(text)}
+
+
+_EXAMPLES_CAST = ("nils", "ada")
 _EXAMPLES = (
     Chain(
         "Nils sold his boat and moved far inland.",

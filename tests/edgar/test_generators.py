@@ -140,6 +140,21 @@ def test_an_event_may_be_about_the_same_people_and_things(event, sentence):
     assert WordScreen().keep([event], [sentence]) == [event]
 
 
+@pytest.mark.parametrize(
+    ("reply", "story", "is_kept"),
+    [
+        ("Petra had won the county race.", "Petra left.", False),
+        ("Petra had won the county race.", "Petra left the county race.", True),
+        ("Ada's dog had died.", "Petra left.", False),
+        ("Ada's dog had died.", "Ada left.", True),
+        ("Adam had lost a race.", "Petra left.", True),
+    ],
+)
+def test_an_answer_takes_no_name_or_phrase_from_the_examples(reply, story, is_kept):
+    model, question = Model("scripted", backend=Scripted([reply])), WhyQuestion("Why?", "Petra", "")
+    assert InstructedAnswerer(answers=1).answer(model, [question], [story], 0) == [[reply] * is_kept]
+
+
 def test_inferences_are_turned_to_when_the_direct_question_fails():
     replies = ["so?", "Petra had lost the bet.", "Nils had sold his boat.", "rats ate the grain."]
     (step,) = narrkit.generate("Petra had lost a bet.", generator=edgar(replies, ask_directly=True, steps=1)).steps
@@ -180,13 +195,13 @@ def test_the_writer_chooses_steps_and_sees_the_chain(cli, monkeypatch):
         steerable = True
 
         def generate(self, endings, on_step=None):
-            replies = ["rats came.", "a long drought set in.", "hail fell.", "", "snow fell.", ""]
+            replies = ["rats came.", "a hard frost set in.", "hail fell.", "", "snow fell.", ""]
             return edgar(replies).generate(endings, on_step)
 
     monkeypatch.setattr("sys.stdin", io.StringIO("9\n2\nThe {king} lied\n\n"))
     result = cli("generate", "--ending", "Petra left.", "--interactive", "--explain", "generator=scripted")
-    assert result.out.startswith("Snow fell. The {king} lied A long drought set in. Petra left.\n")
-    assert "1. Why did Petra have to find a {buyer}?\n   A long drought set in." in result.out
+    assert result.out.startswith("Snow fell. The {king} lied A hard frost set in. Petra left.\n")
+    assert "1. Why did Petra have to find a {buyer}?\n   A hard frost set in." in result.out
     assert cli("generate", "--ending", "Petra left.", "--interactive", "generator=prompt").status == 2
 
 
