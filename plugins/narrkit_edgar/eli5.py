@@ -58,7 +58,7 @@ class Eli5Answerer(Answerer):
         decoding = self._decoding(questions[0].horizon)
         replies = model.generate([self._prompt(model, question, reference) for question in questions], decoding)
         # The ban on tokens misses a phrase that the model spells with others.
-        banned = re.compile(rf"\b(?:{'|'.join(map(re.escape, decoding.banned))})\b", re.IGNORECASE)
+        banned = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, decoding.banned))})(?!\w)", re.IGNORECASE)
         texts = ([whole_sentences(reply.text) for reply in group] for group in replies)
         return [[text for text in group if text and not banned.search(text)] for group in texts]
 

@@ -60,6 +60,14 @@ def test_answers_draw_on_the_users_references_and_respect_their_bans():
     assert model.backend.decodings[0].horizon == "Rain fell."
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_kept"), [("Edit: it hailed.", False), ("It hailed.</P> It snowed.", False), ("Credit: a bank.", True)]
+)
+def test_a_banned_phrase_may_open_or_close_with_a_mark(reply, is_kept):
+    model = Model("scripted", backend=Scripted([reply]))
+    assert Eli5Answerer(answers=1).answer(model, [WhyQuestion("Why?", "Petra", "")], [], 0) == [[reply] * is_kept]
+
+
 def test_backward_examples_are_the_2k_sentences_before_two():
     examples = narrkit.load(Objective, "backward").prepare([Narrative(NUMBERED)] * 2, seed=0).examples
     assert NUMBERED.startswith(" ".join(f"{one.target} {one.input}" for one in examples))
