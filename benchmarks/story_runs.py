@@ -6,7 +6,7 @@ from narrkit import Model, Story
 
 RUNS = Path("runs/stories")
 SYSTEMS = ("edgar", "prompt", "backward-bart", "edgar-fast", "edgar-inferences", "edgar-beam")
-ABLATIONS = ("edgar-inferences", "edgar-beam")
+ABLATIONS = ("edgar-fast", "edgar-inferences", "edgar-beam")
 ABLATED = 8
 """How many of the endings an ablation is run on."""
 SCORER = Model("HuggingFaceTB/SmolLM2-360M-Instruct")

@@ -17,7 +17,7 @@ from unittest.mock import patch
 
 import narrkit
 from narrkit.models.memory import seconds_loading
-from narrkit_edgar import generator as edgar_module
+from narrkit_edgar.direct import ask_directly
 from story_beam import BeamEdgar
 from story_runs import ABLATED, ABLATIONS, RUNS, SYSTEMS
 
@@ -28,8 +28,8 @@ def generator_of(system: str, backward_model: str) -> narrkit.Generator:
     match system:
         case "backward-bart":
             return narrkit.load(narrkit.Generator, system, model=backward_model)
-        case "edgar-inferences":
-            return narrkit.load(narrkit.Generator, "edgar", ask_directly=False)
+        case "edgar-inferences":  # two questions, so as many answers in all as the default has
+            return narrkit.load(narrkit.Generator, "edgar", "answerer.answers=3", ask_directly=False)
         case "edgar-beam":
             return BeamEdgar(**vars(narrkit.load(narrkit.Generator, "edgar")))
     return narrkit.load(narrkit.Generator, system)
@@ -72,7 +72,7 @@ def main() -> None:
             setattr(part, method, watched(getattr(part, method), stage, log))
         start, was_done = time.process_time(), (RUNS / name).exists()
         limit = ABLATED if name in ABLATIONS else None
-        with patch.object(edgar_module, "ask_directly", watched(edgar_module.ask_directly, "question", log)):
+        with patch("narrkit_edgar.generator.ask_directly", watched(ask_directly, "question", log)):
             run = narrkit.evaluate(args.endings, generator=generator, limit=limit, out=RUNS / name)
         cost = "" if was_done else f"{(time.process_time() - start) / run.results['n']:.0f} CPU seconds a story"
         print(name, cost, stage_shares(log) if log.exists() else "", sep="; ")
