@@ -38,6 +38,7 @@ class TorchBackend(LocalBackend):
         import torch
         from transformers import GenerationConfig
 
+        from narrkit.backends.growing import make_room
         from narrkit.backends.penalties import processors
 
         network, is_seq2seq = self._network(model), model.checkpoint.is_seq2seq
@@ -64,6 +65,8 @@ class TorchBackend(LocalBackend):
                 inputs, start = _padded(batch, "right", network.device), 1
             else:
                 inputs, start = _prefilled(network, prefixes, batch, rows), max(map(len, batch))
+                if "cache" in inputs:
+                    make_room(inputs["cache"], decoding.max_tokens)
             output = network.generate(**inputs, logits_processor=processors(decoding, model.tokenizer, start))
             beams = getattr(output, "beam_indices", None)
             logprobs = network.compute_transition_scores(output.sequences, output.logits, beams, normalize_logits=True)
