@@ -21,11 +21,14 @@ Line = dict[str, Any]
 """One line of predictions.jsonl."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Run:
     """A run folder, read on demand."""
 
     path: Path
+
+    def __init__(self, path: str | Path) -> None:
+        object.__setattr__(self, "path", Path(path))
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -70,7 +73,7 @@ class Run:
 
 def open_runs(runs: Iterable[Run | str | Path]) -> list[Run]:
     """The runs, once each is known to be complete."""
-    opened = [run if isinstance(run, Run) else Run(Path(run)) for run in runs]
+    opened = [run if isinstance(run, Run) else Run(run) for run in runs]
     for run in opened:
         run.require_complete()
     return opened

@@ -56,7 +56,7 @@ def test_a_stopped_run_goes_on_past_a_half_written_line(quiz, monkeypatch):
     FirstWord.fails_on, FirstWord.error = {QUIZ[4][1]}, OSError
     with pytest.raises(OSError, match="broke"):
         narrkit.evaluate(quiz, reader=FirstWord(), out="run")
-    assert Run(Path("run")).results["status"] == "failed"
+    assert Run("run").results["status"] == "failed"
     with pytest.raises(InputError, match="not complete"):
         narrkit.compare("run", "whole")
     with Path("run/predictions.jsonl").open("a") as stream:
@@ -104,7 +104,7 @@ def test_many_failures_in_a_row_stop_the_run_and_are_tried_again():
     FirstWord.fails_on = {f"Q{n}?" for n in range(5, 20)}
     with pytest.raises(RuntimeError):
         narrkit.evaluate("a.csv", reader=FirstWord(), out="run")
-    assert len(Run(Path("run")).predictions()) == 5
+    assert len(Run("run").predictions()) == 5
     FirstWord.fails_on = set()
     assert narrkit.evaluate("a.csv", reader=FirstWord(), out="run").results["failed"] == 0
 
@@ -120,10 +120,10 @@ def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(cli, quiz):
         stopped = cli(*command)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (stopped.status, len(Run(Path("run")).predictions())) == (1, 6)
+    assert (stopped.status, len(Run("run").predictions())) == (1, 6)
     assert "Make room" in stopped.err
     assert cli(*command).status == 0
-    assert Run(Path("run")).predictions() == whole.predictions()
+    assert Run("run").predictions() == whole.predictions()
 
 
 def test_two_writers_cannot_share_a_folder(quiz):
