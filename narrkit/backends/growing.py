@@ -9,12 +9,15 @@ from typing import Any
 from transformers import DynamicLayer
 
 
-class GrowingLayer(DynamicLayer):  # type: ignore[misc]
+class GrowingLayer(DynamicLayer):
     """One layer's keys and values, as views of tensors that have room for more tokens."""
+
+    keys: Any
+    values: Any
 
     def __init__(self, filled: Any, room: int) -> None:
         super().__init__()
-        vars(self).update(vars(filled))
+        self.__dict__.update(vars(filled))
         self._room = room
         self._stores: list[Any] = []
         self._view: Any = None
