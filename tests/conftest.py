@@ -5,6 +5,9 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+
+# Its import closes every log handler. Later, that would include absl's, which closes pytest's stderr with it.
+import submitit  # noqa: F401
 from hypothesis import settings
 
 import narrkit
