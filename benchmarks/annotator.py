@@ -19,7 +19,7 @@ from nltk import Tree
 from scipy.stats import bootstrap
 
 import narrkit
-from narrkit.text import digest
+from narrkit.core.storage import digest
 from narrkit_parrot import Annotator
 from narrkit_parrot.spans import PHRASES, ROLES
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import narrkit
-from narrkit.asking import Asking
-from narrkit.files.stories import Document
+from narrkit.api.asking import Asking
+from narrkit.documents.stories import Document
 from narrkit.runs.statistics import estimate
 from processes import measured
 

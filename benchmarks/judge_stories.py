@@ -19,8 +19,8 @@ from typing import Any
 from scipy.stats import binomtest
 
 import narrkit
+from narrkit.core.storage import digest
 from narrkit.runs.statistics import estimate
-from narrkit.text import digest
 from narrkit_edgar import Ranker, Screen
 from story_runs import ABLATED, RUNS, SCORER, SYSTEMS, before
 

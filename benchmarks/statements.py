@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 import narrkit
-from narrkit.text import digest
+from narrkit.core.storage import digest
 from narrkit_parrot import Rewriter
 
 

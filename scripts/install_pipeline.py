@@ -7,8 +7,8 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from narrkit.errors import MissingPipelineError
-from narrkit.language import DEFAULT_PIPELINE, require_pipeline
+from narrkit.core.errors import MissingPipelineError
+from narrkit.models.pipelines import DEFAULT_PIPELINE, require_pipeline
 
 
 def from_conda_forge() -> bool:

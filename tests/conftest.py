@@ -11,8 +11,8 @@ import submitit  # noqa: F401
 from hypothesis import settings
 
 import narrkit
-from narrkit import registry
 from narrkit.cli import main
+from narrkit.registry import entries as registry
 from samples import QUIZ, STORIES, FirstWord, Prefacing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from narrkit.cli import COMMANDS
 from narrkit.config.schema import settings_of
-from narrkit.registry import installed
+from narrkit.registry.entries import installed
 
 MODULES = ("narrkit", "narrkit.testing", "narrkit_parrot", "narrkit_edgar")
 

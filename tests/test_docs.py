@@ -11,7 +11,7 @@ import pytest
 
 import narrkit
 from narrkit.models import checkpoint
-from narrkit.registry import Registry
+from narrkit.registry.entries import Registry
 from samples import LONG_TELLING, SHORT_TELLING, STORIES
 from tiny_models import save_adapter, save_tiny
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from narrkit.backends.ctranslate2 import CTranslate2Backend
 from narrkit.backends.local import CheckpointBackend
 from narrkit.backends.torch import TorchBackend
-from narrkit.interfaces import Backend
-from narrkit.models.model import Model
-from narrkit.records import Completion, Decoding, Prompt
+from narrkit.core.records import Completion, Decoding, Prompt
+from narrkit.models.model import Backend, Model
 
 
 @dataclass(frozen=True)

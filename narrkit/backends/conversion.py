@@ -8,9 +8,9 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from narrkit.core.progress import log
+from narrkit.core.storage import digest
 from narrkit.models.checkpoint import Checkpoint
-from narrkit.progress import log
-from narrkit.text import digest
 
 # CTranslate2 converts more families. These are the ones whose answers are tested against transformers'.
 _FAMILIES = frozenset({"t5", "gpt2", "llama"})

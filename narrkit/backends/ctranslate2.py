@@ -7,9 +7,9 @@ from pydantic import PositiveInt
 
 from narrkit.backends.conversion import converted, is_convertible
 from narrkit.backends.local import LocalBackend, Reply
+from narrkit.core.records import Decoding
 from narrkit.models import memory
 from narrkit.models.model import Model
-from narrkit.records import Decoding
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from narrkit.errors import InputError
-from narrkit.interfaces import Backend
-from narrkit.models.model import Model
-from narrkit.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.core.errors import InputError
+from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.models.model import Backend, Model
 
 
 class Reply(NamedTuple):

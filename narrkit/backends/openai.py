@@ -10,10 +10,9 @@ from urllib.parse import urlsplit
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
-from narrkit.errors import InputError, NarrkitError, RefusedError, UnavailableError, first_line
-from narrkit.interfaces import Backend
-from narrkit.models.model import Model
-from narrkit.records import BLANK, Chat, Completion, Decoding, Prompt
+from narrkit.core.errors import InputError, NarrkitError, RefusedError, UnavailableError, first_line
+from narrkit.core.records import BLANK, Chat, Completion, Decoding, Prompt
+from narrkit.models.model import Backend, Model
 
 KEY, ADDRESS = "OPENAI_API_KEY", "OPENAI_BASE_URL"
 

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 import transformers
 
+from narrkit.core.records import Decoding
 from narrkit.models.tokens import Tokenizer
-from narrkit.records import Decoding
 
 
 class Repeats(transformers.LogitsProcessor):

@@ -7,10 +7,10 @@ from pydantic import PositiveInt
 
 from narrkit.backends.local import LocalBackend, Reply
 from narrkit.backends.prefixes import Prefixes, by_opening, common_length
+from narrkit.core.records import Decoding
 from narrkit.models import memory
 from narrkit.models.batching import in_batches
 from narrkit.models.model import Model
-from narrkit.records import Decoding
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from narrkit.errors import InputError, NarrkitError, first_line, unknown
+from narrkit.core.errors import InputError, NarrkitError, first_line, unknown
 
 COMMANDS = {
     "demo": "answer questions on a bundled story, and write a new one",
@@ -85,7 +85,7 @@ def _dispatch(given: list[str], debug: bool) -> int:
     parser.add_argument("--debug", action="store_true", help="show tracebacks and libraries' warnings")
     command.arguments(parser)
     args = parser.parse_intermixed_args(rest)
-    from narrkit.progress import set_up_messages
+    from narrkit.core.progress import set_up_messages
 
     set_up_messages(debug)
     return command.run(args) or 0

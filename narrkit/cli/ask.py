@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from narrkit.cli.common import add_json, print_json, typed_line
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 
 if TYPE_CHECKING:
-    from narrkit.asking import Asking
-    from narrkit.records import Answer
+    from narrkit.api.asking import Asking
+    from narrkit.core.records import Answer
 
 _DOUBT = "The story does not seem to say. Best guess: "
 
@@ -29,10 +29,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from narrkit.asking import Asking, tidy_question
-    from narrkit.files.answers import AnswerSheet
-    from narrkit.files.stories import read_standard_input, read_story
-    from narrkit.files.tables import Row, read_rows
+    from narrkit.api.asking import Asking, tidy_question
+    from narrkit.documents.answers import AnswerSheet
+    from narrkit.documents.stories import read_standard_input, read_story
+    from narrkit.documents.tables import Row, read_rows
 
     stories = [word for word in args.words if "=" not in word or Path(word[:255]).is_file()]
     if len(stories) != 1:
@@ -65,8 +65,8 @@ def print_answers(questions: Sequence[str], answers: "Sequence[Answer]") -> None
 
 
 def _converse(asking: "Asking") -> None:
-    from narrkit.asking import tidy_question
-    from narrkit.progress import log
+    from narrkit.api.asking import tidy_question
+    from narrkit.core.progress import log
 
     log.info("Type a question, or an empty line to stop.")
     while question := typed_line("Q: "):

@@ -23,7 +23,7 @@ def print_formatted(
     style: str, header: Sequence[str], rows: Sequence[Sequence[str]], records: Sequence[Mapping[str, object]]
 ) -> None:
     """Print the rows for a reader, or for CSV the records with their numbers in full."""
-    from narrkit.files.sheets import as_csv, as_latex, as_markdown
+    from narrkit.documents.sheets import as_csv, as_latex, as_markdown
 
     if style == "text":
         print_table(header, rows)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 
 _COMMANDS = ("ask", "generate", "eval", "prepare", "train")
 

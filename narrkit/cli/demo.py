@@ -6,7 +6,7 @@ from pathlib import Path
 import narrkit
 from narrkit.cli.ask import print_answers
 from narrkit.cli.generate import show_step
-from narrkit.errors import MissingPipelineError
+from narrkit.core.errors import MissingPipelineError
 
 _STORY = Path(__file__).with_name("demo_story.txt")
 _QUESTIONS = [
@@ -22,7 +22,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from narrkit.progress import log
+    from narrkit.core.progress import log
 
     print(f"A story\n\n{_STORY.read_text(encoding='utf-8')}", flush=True)
     try:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import narrkit
 from narrkit.cli.common import add_json, add_overrides, print_json, typed_line
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 
 if TYPE_CHECKING:
-    from narrkit.records import Ending, Step, Story
+    from narrkit.core.records import Ending, Step, Story
 
 _OFFERED = 5
 
@@ -32,7 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from narrkit.config.job import Job
-    from narrkit.files.tables import read_list
+    from narrkit.documents.tables import read_list
 
     endings: list[str] = args.ending or read_list(args.endings, "ending")
     if args.interactive and not Job.compose("generate", args.overrides, {}).components["generator"].steerable:
@@ -46,13 +46,13 @@ def run(args: Namespace) -> None:
 
 
 def show_step(ending: "Ending", step: "Step") -> None:
-    from narrkit.progress import console
+    from narrkit.core.progress import console
 
     console.print(f"  {step.question}\n    {step.text}", style="dim")
 
 
 def _choose_step(ending: "Ending", step: "Step") -> "Step":
-    from narrkit.progress import console, paused
+    from narrkit.core.progress import console, paused
 
     offered = {str(number): candidate for number, candidate in enumerate(step.candidates[:_OFFERED], start=1)}
     with paused():

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from narrkit.cli.common import add_json, print_json, print_table
-from narrkit.errors import InputError, unknown
+from narrkit.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from narrkit.registry import Entry
+    from narrkit.registry.entries import Entry
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,8 +24,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from narrkit.registry import installed
-    from narrkit.scaffold import new_plugin
+    from narrkit.registry.entries import installed
+    from narrkit.registry.scaffold import new_plugin
 
     if args.action == "list" and not args.words:
         _list([entry for entry in installed() if args.kind in (None, entry.kind)], args.json)
@@ -54,7 +54,7 @@ def _list(entries: "list[Entry]", as_json: bool) -> None:
 
 
 def _named(name: str, kind: str | None) -> "list[Entry]":
-    from narrkit.registry import installed
+    from narrkit.registry.entries import installed
 
     registry = installed()
     plugin = registry.add_file(Path(name)) if name.endswith(".py") else name

@@ -43,7 +43,7 @@ def print_sweep(outcomes: "Sequence[Outcome]", folder: Path, as_json: bool) -> i
 
 
 def print_dry_run(args: Namespace, compose: "Callable[[Sequence[str]], Job]", data: Path | None) -> int:
-    from narrkit.footprints import footprint
+    from narrkit.api.sizing import footprint
     from narrkit.sweeps.plans import Plan, plans_of
 
     plans = plans_of(args.overrides) if args.multirun else [Plan(args.overrides, [])]

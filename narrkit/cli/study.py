@@ -6,7 +6,7 @@ from typing import Any
 
 import narrkit
 from narrkit.cli.common import add_format, interval, print_formatted, print_json
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 
 _FLAGS = {"create": ("out", "raters", "items", "human", "seed"), "score": ("study", "keep_all", "plot")}
 

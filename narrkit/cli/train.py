@@ -6,7 +6,7 @@ from pathlib import Path
 import narrkit
 from narrkit.cli.common import add_json, add_overrides, print_json
 from narrkit.cli.results import print_dry_run, print_run, print_sweep
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from pydantic_core import to_jsonable_python
 
 from narrkit.config.compose import MODEL_SHORTCUTS, class_of, compose
 from narrkit.config.schema import CHOICE, Config, settings_of
-from narrkit.errors import InputError, unknown
-from narrkit.interfaces import Component
-from narrkit.registry import installed
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Component
+from narrkit.registry.entries import installed
 
 C = TypeVar("C", bound=Component)
 

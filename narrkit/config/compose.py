@@ -24,9 +24,9 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from narrkit.config.schema import CHOICE, Config, node_for, settings_of
-from narrkit.errors import InputError, first_line, unknown
-from narrkit.progress import log
-from narrkit.registry import installed
+from narrkit.core.errors import InputError, first_line, unknown
+from narrkit.core.progress import log
+from narrkit.registry.entries import installed
 
 MODEL_SHORTCUTS = {
     "model": "model",

@@ -13,7 +13,7 @@ import yaml
 from narrkit.config.build import describe
 from narrkit.config.job import Job
 from narrkit.config.schema import CHOICE
-from narrkit.registry import summary_of
+from narrkit.registry.entries import summary_of
 
 
 def explained(job: Job) -> str:

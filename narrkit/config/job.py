@@ -9,8 +9,8 @@ from pydantic import NonNegativeInt
 from narrkit.config.build import as_overrides, build, describe, parts, validate
 from narrkit.config.compose import MODEL_SHORTCUTS, compose
 from narrkit.config.schema import Config
-from narrkit.errors import InputError
-from narrkit.interfaces import Component, Evaluator
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Component, Evaluator
 
 CELLS = "cells"
 """The key under which an experiment names its jobs, each with its overrides."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from narrkit.errors import InputError, unknown
-from narrkit.files.tables import read_table
-from narrkit.interfaces import Dataset
-from narrkit.records import Question
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Dataset
+from narrkit.core.records import Question
+from narrkit.documents.tables import read_table
 
 # The first answer of each of the two writers. The other answer columns are further parts of those answers.
 _REFERENCES = ("answer1", "answer4")

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from narrkit.config.build import name_of
-from narrkit.errors import InputError, require_data
-from narrkit.interfaces import Dataset
-from narrkit.registry import installed
+from narrkit.core.errors import InputError, require_data
+from narrkit.core.interfaces import Dataset
+from narrkit.registry.entries import installed
 
 
 def load_items(dataset: Dataset, path: Path, split: str | None, item_type: type) -> Iterator[Any]:

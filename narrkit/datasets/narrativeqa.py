@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from narrkit.errors import InputError, unknown
-from narrkit.files.stories import Document, from_html
-from narrkit.files.tables import read_table
-from narrkit.files.text import read_bytes
-from narrkit.interfaces import Dataset
-from narrkit.reading.book import Book
-from narrkit.records import Question
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Dataset
+from narrkit.core.records import Question
+from narrkit.documents.book import Book
+from narrkit.documents.stories import Document, from_html
+from narrkit.documents.tables import read_table
+from narrkit.documents.text import read_bytes
 
 
 @dataclass

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from narrkit.errors import InputError, unknown
-from narrkit.files.tables import read_table
-from narrkit.interfaces import Dataset
-from narrkit.records import Narrative
-from narrkit.text import digest
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Dataset
+from narrkit.core.records import Narrative
+from narrkit.core.storage import digest
+from narrkit.documents.tables import read_table
 
 
 @dataclass

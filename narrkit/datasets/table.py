@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from narrkit.errors import InputError, unknown
-from narrkit.files.limits import check_length
-from narrkit.files.tables import Row, read_list, read_table
-from narrkit.interfaces import Dataset
-from narrkit.records import Ending, Question
-from narrkit.text import digest
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Dataset
+from narrkit.core.records import Ending, Question
+from narrkit.core.storage import digest
+from narrkit.documents.limits import check_length
+from narrkit.documents.tables import Row, read_list, read_table
 
 _ANSWER_COLUMN = re.compile(r"answers|answer_?\d*")
 _NOT_SLICES = {"story", "question", "id", "story_id"}

@@ -7,14 +7,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Dataset
+from narrkit.core.progress import log
+from narrkit.core.records import Narrative
 from narrkit.datasets.pairs import pair
-from narrkit.errors import InputError
-from narrkit.files.stories import STORY_SUFFIXES, read_story
-from narrkit.files.tables import read_table
-from narrkit.interfaces import Dataset
-from narrkit.progress import log
-from narrkit.reading.book import Book
-from narrkit.records import Narrative
+from narrkit.documents.book import Book
+from narrkit.documents.stories import STORY_SUFFIXES, read_story
+from narrkit.documents.tables import read_table
 
 _ROWS_AT_ONCE = 256
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit.interfaces import Evaluator
-from narrkit.records import Prediction
+from narrkit.core.interfaces import Evaluator
+from narrkit.core.records import Prediction
 
 _ARTICLES = {"a", "an", "the"}
 

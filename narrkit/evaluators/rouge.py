@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Literal
 
-from narrkit.interfaces import Evaluator
-from narrkit.progress import log
-from narrkit.records import Prediction
+from narrkit.core.interfaces import Evaluator
+from narrkit.core.progress import log
+from narrkit.core.records import Prediction
 
 _METRICS = ("rouge1", "rouge2", "rougeL")
 _FIELDS = {"f1": "fmeasure", "precision": "precision", "recall": "recall"}

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from pydantic import NonNegativeFloat, PositiveInt
 
-from narrkit.interfaces import Generator, OnStep
+from narrkit.core.interfaces import Generator, OnStep
+from narrkit.core.progress import log
+from narrkit.core.records import Candidate, Chat, Decoding, Ending, Step, Story
 from narrkit.models.model import Model
-from narrkit.progress import log
-from narrkit.records import Candidate, Chat, Decoding, Ending, Step, Story
-from narrkit.template import check_template, fill
-from narrkit.text import is_whole_sentence, sentences, words
+from narrkit.text.sentences import is_whole_sentence, sentences
+from narrkit.text.templates import check_template, fill
+from narrkit.text.words import words
 
 _QUESTION = "What led to this ending?"
 _TOKENS_A_SENTENCE = 45

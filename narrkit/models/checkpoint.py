@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from narrkit.errors import InputError, first_line
+from narrkit.core.errors import InputError, first_line
 
 TRAINING_RECORD = "training.json"
 

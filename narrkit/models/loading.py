@@ -10,7 +10,7 @@ import huggingface_hub
 import transformers
 from safetensors import SafetensorError
 
-from narrkit.errors import RefusedError, first_line
+from narrkit.core.errors import RefusedError, first_line
 from narrkit.models.checkpoint import TRUSTED, Checkpoint
 
 

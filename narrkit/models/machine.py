@@ -4,7 +4,7 @@ from pathlib import Path
 
 import psutil
 
-from narrkit.errors import RefusedError
+from narrkit.core.errors import RefusedError
 
 BYTES = {"float32": 4, "bfloat16": 2, "float16": 2, "int8": 1}
 

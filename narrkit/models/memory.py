@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable
 from contextlib import nullcontext
 from typing import Any, TypeVar
 
-from narrkit.progress import console
+from narrkit.core.progress import console
 
 T = TypeVar("T")
 

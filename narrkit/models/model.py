@@ -1,22 +1,58 @@
 """The `model` setting of a component, and the calls that a component makes on it."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import PositiveInt
 
 from narrkit.config.build import name_of, slot
 from narrkit.config.schema import inline
-from narrkit.errors import InputError
-from narrkit.interfaces import Backend
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Component
+from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
 from narrkit.models import memory
 from narrkit.models.checkpoint import Checkpoint, find_checkpoint, is_tuned, trained_objective
-from narrkit.records import Completion, Decoding, Likelihood, Prompt
-from narrkit.registry import installed
+from narrkit.registry.entries import installed
 
 if TYPE_CHECKING:
     from narrkit.models.tokens import Tokenizer
+
+
+class Backend(Component):
+    """Generates and scores text with a language model."""
+
+    KIND = "backend"
+    abilities: ClassVar[frozenset[str]] = frozenset()
+    """Which of "beams", "sampling", "penalties" and "scoring" it offers."""
+    served: ClassVar[bool] = False
+    """Whether the model runs elsewhere, so that its id names no checkpoint that could be fetched."""
+
+    @abstractmethod
+    def generate(self, model: "Model", prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
+        """`decoding.count` completions of each prompt, in order."""
+
+    def score(self, model: "Model", pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        """The likelihood of each text after its prompt. Required of a backend that offers "scoring"."""
+        raise NotImplementedError
+
+    def fits(self, model: "Model", prompt: Prompt, reply_tokens: int) -> bool:
+        """Whether the model can take the prompt and still reply."""
+        return True
+
+    def obstacle(self, model: "Model", needs: frozenset[str]) -> str | None:
+        """Why this backend cannot do that with this model, or None if it can."""
+        missing = needs - self.abilities
+        return f"it does not offer {' or '.join(sorted(missing))}" if missing else None
+
+    def select(self, model: "Model", needs: frozenset[str]) -> "Backend":
+        """The backend that does the work: this one, unless it only chooses among others."""
+        return self
+
+    def provenance(self, model: "Model") -> dict[str, str | int]:
+        """What is known of the model's weights, such as their `revision` and the number of `parameters`."""
+        return {}
 
 
 @dataclass(frozen=True)

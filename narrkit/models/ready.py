@@ -2,7 +2,7 @@
 
 from narrkit.config.build import parts
 from narrkit.config.job import Job
-from narrkit.interfaces import Component
+from narrkit.core.interfaces import Component
 from narrkit.models import memory
 from narrkit.models.model import Model
 

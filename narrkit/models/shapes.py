@@ -7,10 +7,10 @@ import torch
 import transformers
 import yaml
 
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.loading import loading
-from narrkit.registry import installed
+from narrkit.registry.entries import installed
 
 
 def published_shape(name: str) -> Any | None:

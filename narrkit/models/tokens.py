@@ -8,10 +8,10 @@ from pathlib import Path
 
 from transformers import AutoTokenizer
 
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
+from narrkit.core.records import BLANK, Chat, Prompt
 from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.loading import loading
-from narrkit.records import BLANK, Chat, Prompt
 
 _SENTINEL = re.compile(r"<extra_id_(\d+)>")
 _FOREIGN_WORD = re.compile(r"\b(?=\w*[^\W\x00-\x7f])\w+")

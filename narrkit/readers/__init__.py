@@ -1,1 +1,12 @@
-"""The built-in readers."""
+"""The built-in readers, by the names that overrides use."""
+
+from narrkit.core.interfaces import Component
+from narrkit.readers.extractive import ExtractiveReader
+from narrkit.readers.prompt import PromptReader
+from narrkit.readers.tfidf import TfidfReader
+
+COMPONENTS: dict[str, type[Component]] = {
+    "extractive": ExtractiveReader,
+    "prompt": PromptReader,
+    "tfidf": TfidfReader,
+}

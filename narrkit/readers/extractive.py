@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from narrkit.errors import InputError
-from narrkit.interfaces import Reader
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Reader
+from narrkit.core.records import Answer, Question, Span
 from narrkit.models.batching import in_batches
 from narrkit.models.model import Model
-from narrkit.records import Answer, Question, Span
 
 _BATCH_TOKENS = 2048
 

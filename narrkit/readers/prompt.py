@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pydantic import PositiveInt
 
-from narrkit.interfaces import Reader
+from narrkit.core.interfaces import Reader
+from narrkit.core.records import Answer, Chat, Decoding, Question
 from narrkit.models.model import Model
-from narrkit.records import Answer, Chat, Decoding, Question
-from narrkit.template import check_template, fill
+from narrkit.text.templates import check_template, fill
 
 _FLAN = "{passage}\n\nAnswer this question based on the story: {question}"
 T5_TEMPLATE = "question: {question} context: {passage}"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit.interfaces import Reader
-from narrkit.records import Answer, Question
-from narrkit.text import sentences
+from narrkit.core.interfaces import Reader
+from narrkit.core.records import Answer, Question
+from narrkit.text.sentences import sentences
 
 
 @dataclass

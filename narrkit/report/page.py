@@ -7,10 +7,10 @@ from typing import Any
 
 import yaml
 
-from narrkit.errors import InputError, OccupiedError
-from narrkit.files.output import replace_file
-from narrkit.progress import log
-from narrkit.registry import installed
+from narrkit.core.errors import InputError, OccupiedError
+from narrkit.core.progress import log
+from narrkit.core.storage import replace_file
+from narrkit.registry.entries import installed
 from narrkit.report import plots
 from narrkit.report.html import render
 from narrkit.runs.breakdown import breakdown

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 
 Point = Mapping[str, Any]
 """A `value` with the `low` and `high` of its interval."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from narrkit.errors import unknown
+from narrkit.core.errors import unknown
 from narrkit.runs.folder import Run
 
 

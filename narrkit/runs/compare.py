@@ -5,8 +5,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.progress import log
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
 from narrkit.runs.folder import Line, Run, open_runs
 from narrkit.runs.statistics import estimate, holm, randomization_test, resamples_stories
 from narrkit.runs.summary import FEW_STORIES

@@ -10,14 +10,14 @@ from typing import Any
 from narrkit.backends.openai import ADDRESS, KEY, OpenAIBackend
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
+from narrkit.core.errors import InputError, require_positive
+from narrkit.core.storage import digest
 from narrkit.datasets.loading import load_items
-from narrkit.english import warn_unless_english
-from narrkit.errors import InputError, require_positive
 from narrkit.models.ready import ready
 from narrkit.runs.execute import execute
 from narrkit.runs.folder import Run, read_config
 from narrkit.runs.tasks import Answering, Task, Writing
-from narrkit.text import digest
+from narrkit.text.english import warn_unless_english
 
 _SAMPLED = 200
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from narrkit.config.job import Job, with_later_settings
-from narrkit.errors import NarrkitError, first_line
-from narrkit.files.output import occupied
+from narrkit.core.errors import NarrkitError, first_line
+from narrkit.core.progress import log, progress
+from narrkit.core.storage import occupied
 from narrkit.models.memory import seconds_loading
-from narrkit.progress import log, progress
 from narrkit.runs.failures import outcomes
 from narrkit.runs.folder import RESULTS, Line, Run, RunWriter
 from narrkit.runs.provenance import provenance, signature, with_settings

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from narrkit.errors import InputError, UnavailableError, first_line
-from narrkit.progress import log
+from narrkit.core.errors import InputError, UnavailableError, first_line
+from narrkit.core.progress import log
 from narrkit.runs.tasks import Outcome, Task
 
 _NOT_THE_ITEMS_FAULT = (OSError, MemoryError, UnavailableError)

@@ -10,10 +10,10 @@ from typing import Any
 
 import yaml
 
-from narrkit.errors import InputError, first_line, unknown
-from narrkit.files.output import Manifest, as_lines, replace_file
-from narrkit.files.text import read_text
-from narrkit.records import Candidate, Step, Story
+from narrkit.core.errors import InputError, first_line, unknown
+from narrkit.core.records import Candidate, Step, Story
+from narrkit.core.storage import Manifest, as_lines, replace_file
+from narrkit.documents.text import read_text
 
 RESULTS = Manifest("results.json", version=1, command="eval")
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
+from narrkit.core.storage import digest
 from narrkit.models.ready import models_of
-from narrkit.registry import FILE_VERSION, installed
-from narrkit.text import digest
+from narrkit.registry.entries import FILE_VERSION, installed
 
 _LIBRARIES = ("narrkit", "torch", "transformers", "ctranslate2", "peft", "spacy", "rouge-score", "numpy")
 

@@ -4,8 +4,9 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from narrkit.records import Question
-from narrkit.text import rouge_tokens, sentences, words
+from narrkit.core.records import Question
+from narrkit.text.sentences import sentences
+from narrkit.text.words import rouge_tokens, words
 
 _TYPES = {"who": "who", "whom": "who", "whose": "who", "which": "what"} | {
     word: word for word in ("what", "when", "where", "why", "how")

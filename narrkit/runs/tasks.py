@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from typing import ClassVar
 
 from narrkit.config.job import Job
-from narrkit.errors import NarrkitError
-from narrkit.interfaces import OnStep
-from narrkit.reading import read
-from narrkit.records import Answer, Ending, Prediction, Question, Story
+from narrkit.core.errors import NarrkitError
+from narrkit.core.interfaces import OnStep
+from narrkit.core.records import Answer, Ending, Prediction, Question, Story
+from narrkit.core.storage import digest
+from narrkit.qa.reading import read
 from narrkit.runs.folder import Line
 from narrkit.runs.slicing import slices_of
-from narrkit.text import digest
 
 Outcome = tuple[Line, Prediction]
 

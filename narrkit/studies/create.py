@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.files.output import Manifest, occupied, replace_file
-from narrkit.files.sheets import as_csv
+from narrkit.core.errors import InputError
+from narrkit.core.storage import Manifest, digest, occupied, replace_file
+from narrkit.documents.sheets import as_csv
 from narrkit.report.html import render
 from narrkit.runs.folder import Run, labels_of, open_runs
 from narrkit.studies.kinds import study_kind
 from narrkit.studies.sheets import Item, Plan, Sheet, Task
-from narrkit.text import digest
 
 KEY = Manifest("private/key.json", version=1, command="study create")
 

@@ -7,17 +7,16 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.files.output import replace_file
-from narrkit.files.sheets import as_csv, as_typed
-from narrkit.files.tables import Row, read_list, read_table
-from narrkit.progress import log
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.core.storage import digest, replace_file
+from narrkit.documents.sheets import as_csv, as_typed
+from narrkit.documents.tables import Row, read_list, read_table
 from narrkit.runs.statistics import holm
 from narrkit.studies.responses import TRUTH, choice, require_once, require_one_spelling
 from narrkit.studies.sheets import Item, Plan, Sheet, Task
 from narrkit.studies.statements import draft_statements
 from narrkit.studies.statistics import FEWEST_FOR_MEDIAN, binary_entropy, median_estimate
-from narrkit.text import digest
 
 COLUMNS = ("rater", "system", "story", "question", "answer")
 ANSWERS = TRUTH

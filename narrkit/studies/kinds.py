@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from narrkit.errors import unknown
+from narrkit.core.errors import unknown
 from narrkit.studies import entropy, likert, pairwise
 
 _KINDS = {"entropy": entropy, "pairwise": pairwise, "likert": likert}

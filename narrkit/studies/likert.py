@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.files.tables import Row
-from narrkit.progress import log
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.documents.tables import Row
 from narrkit.runs.statistics import estimate, resamples_stories
 from narrkit.studies.responses import choice, require_once, require_one_spelling
 from narrkit.studies.sheets import Item, Plan, Sheet, Task

@@ -8,14 +8,14 @@ from statistics import fmean
 
 from pydantic import PositiveInt
 
-from narrkit.interfaces import Evaluator
+from narrkit.core.interfaces import Evaluator
+from narrkit.core.progress import log
+from narrkit.core.records import Chat, Decoding, Prediction
 from narrkit.models.model import Model
-from narrkit.progress import log
-from narrkit.records import Chat, Decoding, Prediction
 from narrkit.studies.responses import TRUTH
 from narrkit.studies.statements import draft_statements
 from narrkit.studies.statistics import binary_entropy
-from narrkit.text import words
+from narrkit.text.words import words
 
 # The likeliest first words with their probabilities. Drawing every rater from these takes one pass, not one a rater.
 _FIRST_WORDS = Decoding(max_tokens=1, count=4, beams=4)

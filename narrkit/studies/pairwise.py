@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.files.tables import Row
+from narrkit.core.errors import InputError
+from narrkit.documents.tables import Row
 from narrkit.studies.responses import require_once, require_one_spelling
 from narrkit.studies.sheets import Item, Plan, Sheet, Task
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from pathlib import Path
 from typing import TypeVar
 
-from narrkit.errors import InputError
-from narrkit.files.tables import TABLE_SUFFIXES, Row, read_table
-from narrkit.progress import log
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.documents.tables import TABLE_SUFFIXES, Row, read_table
 
 T = TypeVar("T")
 

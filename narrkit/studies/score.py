@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.files.tables import Row
-from narrkit.progress import log
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.documents.tables import Row
 from narrkit.report import plots
 from narrkit.studies.create import KEY
 from narrkit.studies.kinds import study_kind

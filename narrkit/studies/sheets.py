@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
 from narrkit.runs.compare import paired_lines
 from narrkit.runs.folder import Line, Run
 

@@ -3,7 +3,9 @@
 import random
 import re
 
-from narrkit.text import content_words, names, sentences
+from narrkit.text.names import names
+from narrkit.text.sentences import sentences
+from narrkit.text.words import content_words
 
 STATEMENTS_A_STORY = 7
 

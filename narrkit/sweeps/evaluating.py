@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from narrkit.config.job import Job
-from narrkit.errors import require_data
+from narrkit.core.errors import require_data
 from narrkit.runs.evaluate import evaluate, new_folder
 from narrkit.sweeps.grid import Cell, Outcome, run_grid
 from narrkit.sweeps.plans import plans_of

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from narrkit.errors import InputError, OccupiedError, first_line
-from narrkit.files.output import locked, replace_file
-from narrkit.files.sheets import as_csv
-from narrkit.progress import log
+from narrkit.core.errors import InputError, OccupiedError, first_line
+from narrkit.core.progress import log
+from narrkit.core.storage import locked, replace_file
+from narrkit.documents.sheets import as_csv
 from narrkit.runs.folder import RESULTS, Run
 from narrkit.sweeps.launching import launcher_for
 from narrkit.sweeps.plans import is_for_launcher

@@ -16,8 +16,8 @@ from hydra.types import HydraContext, RunMode
 from omegaconf.errors import OmegaConfBaseException
 
 from narrkit.config.compose import config_loader
-from narrkit.errors import InputError, first_line
-from narrkit.progress import log
+from narrkit.core.errors import InputError, first_line
+from narrkit.core.progress import log
 
 Jobs = Sequence[tuple[str, Callable[[], object]]]
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from narrkit.config.compose import expand_sweep
 from narrkit.config.job import CELLS, cells_of
-from narrkit.errors import unknown
-from narrkit.text import digest
+from narrkit.core.errors import unknown
+from narrkit.core.storage import digest
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from narrkit.config.job import Job
+from narrkit.core.errors import InputError, require_data, require_positive
 from narrkit.datasets.loading import dataset_for
-from narrkit.errors import InputError, require_data, require_positive
-from narrkit.registry import installed
+from narrkit.registry.entries import installed
 from narrkit.runs.evaluate import evaluate
 from narrkit.runs.folder import Run
 from narrkit.sweeps.grid import Cell, Outcome, run_grid

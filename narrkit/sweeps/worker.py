@@ -3,8 +3,8 @@
 import pickle
 import sys
 
-from narrkit.errors import first_line
-from narrkit.progress import log, set_up_messages
+from narrkit.core.errors import first_line
+from narrkit.core.progress import log, set_up_messages
 
 if __name__ == "__main__":
     set_up_messages(debug=False)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from narrkit.errors import InputError, first_line
-from narrkit.interfaces import Component
+from narrkit.core.errors import InputError, first_line
+from narrkit.core.interfaces import Component
 from narrkit.models.ready import check_parts
 from narrkit.testing.contracts import Breach, Fixtures, Skipped, clauses_for
 from narrkit.testing.stand_ins import stand_in_model

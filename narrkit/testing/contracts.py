@@ -12,10 +12,10 @@ import yaml
 
 from narrkit.config.build import construct, describe
 from narrkit.config.schema import CHOICE, settings_of
-from narrkit.errors import InputError
-from narrkit.interfaces import Component, Dataset, Objective
-from narrkit.records import Ending, Example, Harvest, Narrative, Question
-from narrkit.registry import installed
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Component, Dataset, Objective
+from narrkit.core.records import Ending, Example, Harvest, Narrative, Question
+from narrkit.registry.entries import installed
 from narrkit.testing.trials import FOREIGN, LONG, SAMPLES, Sample, Trial, trial_for
 
 Clause = tuple[str, Callable[[], object], str]

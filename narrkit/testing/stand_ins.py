@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit.interfaces import Backend
-from narrkit.models.model import Model
-from narrkit.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.models.model import Backend, Model
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from narrkit.interfaces import Backend, Evaluator, Generator, Reader
-from narrkit.models.model import Model
-from narrkit.reading import read
-from narrkit.records import Answer, Completion, Decoding, Ending, Prediction, Question, Step, Story
+from narrkit.core.interfaces import Evaluator, Generator, Reader
+from narrkit.core.records import Answer, Completion, Decoding, Ending, Prediction, Question, Step, Story
+from narrkit.models.model import Backend, Model
+from narrkit.qa.reading import read
 
 # In no order of length or of the alphabet, so that a component that sorts its input is caught.
 SAMPLES = (

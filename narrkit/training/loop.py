@@ -10,11 +10,11 @@ from typing import Any
 import torch
 import transformers
 
-from narrkit.errors import InputError
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log, progress
+from narrkit.core.records import Example
 from narrkit.models.loading import hushed
 from narrkit.models.tokens import Tokenizer
-from narrkit.progress import log, progress
-from narrkit.records import Example
 from narrkit.training.network import trainable_network
 from narrkit.training.processes import is_main_process, process_count
 from narrkit.training.trainer import Trainer

@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from narrkit.config.job import Job, with_later_settings
+from narrkit.core.errors import InputError, require_positive
+from narrkit.core.interfaces import Objective
+from narrkit.core.progress import progress
+from narrkit.core.records import Harvest
+from narrkit.core.storage import as_lines, digest, occupied
 from narrkit.datasets.loading import load_items
-from narrkit.errors import InputError, require_positive
-from narrkit.files.output import as_lines, occupied
-from narrkit.interfaces import Objective
 from narrkit.models.ready import ready
-from narrkit.progress import progress
-from narrkit.records import Harvest
-from narrkit.text import digest
 from narrkit.training.prepared import MANIFEST, SPLITS, Prepared
 
 _BATCH = 32

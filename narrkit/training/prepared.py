@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from narrkit.errors import InputError
-from narrkit.files.output import Manifest
-from narrkit.records import Example
+from narrkit.core.errors import InputError
+from narrkit.core.records import Example
+from narrkit.core.storage import Manifest
 
 MANIFEST = Manifest("prepared.json", version=1, command="prepare")
 SPLITS = ("train", "validation")

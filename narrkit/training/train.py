@@ -13,13 +13,12 @@ from typing import Any
 from filelock import FileLock
 
 from narrkit.config.job import Job, with_later_settings
-from narrkit.errors import InputError, require_data
-from narrkit.files.output import Manifest, occupied, replace_file
-from narrkit.files.sheets import as_csv
+from narrkit.core.errors import InputError, require_data
+from narrkit.core.progress import log
+from narrkit.core.storage import Manifest, digest, occupied, replace_file
+from narrkit.documents.sheets import as_csv
 from narrkit.models import memory
 from narrkit.models.checkpoint import TRAINING_RECORD
-from narrkit.progress import log
-from narrkit.text import digest
 from narrkit.training.prepare import prepare_job
 from narrkit.training.prepared import MANIFEST, Prepared
 from narrkit.training.processes import is_main_process, main_process_first

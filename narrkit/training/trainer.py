@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from narrkit.errors import InputError
-from narrkit.interfaces import Component
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Component
 from narrkit.models.machine import BYTES, require_room
 from narrkit.models.model import Model
 from narrkit.training.processes import process_count

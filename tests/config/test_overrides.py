@@ -4,9 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 import narrkit
-from narrkit import InputError, Reader, registry
+from narrkit import InputError, Reader
 from narrkit.config.compose import expand_sweep
 from narrkit.config.job import Job
+from narrkit.registry import entries as registry
 from samples import FirstWord
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import narrkit
 from narrkit import InputError, Question
-from narrkit.files.sheets import as_latex, as_markdown
+from narrkit.documents.sheets import as_latex, as_markdown
 from narrkit.runs.slicing import overlap, question_type
 from narrkit.runs.statistics import holm
 from samples import STORIES, FirstWord

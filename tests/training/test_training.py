@@ -8,9 +8,9 @@ from safetensors.torch import load_file
 
 import narrkit
 from narrkit import InputError
+from narrkit.objectives.supervised import Supervised
 from narrkit.training import loop
 from narrkit.training import prepare as preparing
-from narrkit.training.supervised import Supervised
 from samples import LONG_TELLING, QUIZ, SHORT_TELLING, STORIES
 
 FAST = ("objective=supervised", "trainer.batch_size=4", "trainer.micro_batch_size=2", "trainer.warmup_steps=0")

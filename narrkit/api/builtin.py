@@ -1,0 +1,25 @@
+"""Registers the built-in components, as any plugin would."""
+
+from pathlib import Path
+
+from narrkit import backends, datasets, evaluators, generators, objectives, readers
+from narrkit.core.interfaces import Component
+from narrkit.registry.entries import hookimpl
+from narrkit.studies.model_entropy import ModelEntropy
+from narrkit.training.trainer import Trainer
+
+
+@hookimpl
+def narrkit_components() -> dict[str, type[Component]]:
+    components: dict[str, type[Component]] = {"trainer/default": Trainer, "evaluator/model-entropy": ModelEntropy}
+    for folder in (backends, datasets, evaluators, generators, objectives, readers):
+        for name, component in folder.COMPONENTS.items():
+            components[f"{component.KIND}/{name}"] = component
+    return components
+
+
+@hookimpl
+def narrkit_config_dir() -> Path:
+    # A wheel has conf/ inside the package, and a checkout has it beside it.
+    package = Path(__file__).resolve().parents[1]
+    return package / "conf" if (package / "conf").is_dir() else package.parent / "conf"

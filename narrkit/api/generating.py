@@ -1,0 +1,81 @@
+"""Writes stories for a person's endings."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import overload
+
+from narrkit.config.job import Job
+from narrkit.core.errors import InputError, require_positive
+from narrkit.core.interfaces import OnStep
+from narrkit.core.progress import progress
+from narrkit.core.records import Story
+from narrkit.datasets.table import numbered
+from narrkit.documents.limits import LONGEST_ENDING, check_length
+from narrkit.models.ready import ready
+from narrkit.runs.execute import execute
+from narrkit.runs.tasks import Writing
+from narrkit.text.english import warn_unless_english
+
+
+@overload
+def generate(
+    endings: str,
+    *overrides: str,
+    count: None = None,
+    out: str | Path | None = None,
+    on_step: OnStep | None = None,
+    **settings: object,
+) -> Story: ...
+@overload
+def generate(
+    endings: str,
+    *overrides: str,
+    count: int,
+    out: str | Path | None = None,
+    on_step: OnStep | None = None,
+    **settings: object,
+) -> list[Story]: ...
+@overload
+def generate(
+    endings: list[str],
+    *overrides: str,
+    count: int | None = None,
+    out: str | Path | None = None,
+    on_step: OnStep | None = None,
+    **settings: object,
+) -> list[Story]: ...
+def generate(
+    endings: str | list[str],
+    *overrides: str,
+    count: int | None = None,
+    out: str | Path | None = None,
+    on_step: OnStep | None = None,
+    **settings: object,
+) -> Story | list[Story]:
+    """Write a story that leads to an ending, or one for each of a list. With `out`, also keep them as a run.
+
+    With `count`, each ending gets a list of that many, from the seeds `seed`, `seed + 1` and so on.
+    """
+    texts = [endings] if isinstance(endings, str) else list(endings)
+    require_positive(count=count)
+    for text in texts:
+        if not text.strip():
+            raise InputError("An ending is empty. Write how the story should end.")
+        check_length(len(text), f'The ending "{text[:40]}..."', LONGEST_ENDING)
+    warn_unless_english(" ".join(texts), "An ending")
+    job = ready(Job.compose("generate", overrides, settings))
+    task = Writing(job, on_step)
+    items = [
+        replace(ending, seed=seed, id=f"{ending.id}/{seed}" if seed else ending.id)
+        for ending in numbered(texts)
+        for seed in range(count or 1)
+    ]
+    if out is None:
+        stories = []
+        with progress("Writing", len(items)) as advance:
+            for item in items:
+                stories += task.write([item])
+                advance(1)
+    else:
+        stories = execute(job, task, items, {}, Path(out)).stories()
+    return stories[0] if isinstance(endings, str) and count is None else stories

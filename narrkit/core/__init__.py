@@ -1,0 +1,1 @@
+"""What every part speaks: interfaces, records, errors, progress and output folders."""

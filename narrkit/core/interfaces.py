@@ -1,0 +1,113 @@
+"""The kinds of component.
+
+A component is a dataclass: its fields are its settings, its docstring is its help, and it has one required method.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from narrkit.core.records import (
+    Answer,
+    Ending,
+    Harvest,
+    Narrative,
+    Prediction,
+    Question,
+    Step,
+    Story,
+)
+
+SHORT_PASSAGE = 8000
+"""The most characters of a passage that is always read whole, in one piece or in several."""
+
+OnStep = Callable[[Ending, Step], object]
+"""Called with each step as it is made. A `steerable` generator goes on from the Step that it returns, if any."""
+
+
+class Component(ABC):
+    """The base of every kind. A plugin declares a kind of its own by subclassing this and setting `KIND`."""
+
+    KIND: ClassVar[str]
+
+    def check(self) -> None:  # noqa: B027 - optional
+        """Raise InputError if a setting is wrong or something needed is missing. Runs before any model loads."""
+
+    def signature(self) -> str:
+        """Any setting that changes what a score means, to be spelt out in a run's signature."""
+        return ""
+
+
+class Reader(Component):
+    """Answers questions about stories."""
+
+    KIND = "reader"
+
+    @abstractmethod
+    def answer(self, questions: Sequence[Question]) -> list[Answer]:
+        """One answer for each question, in order."""
+
+    def fits(self, question: Question) -> bool:
+        """Whether the passage can be read at once. `narrkit.read` splits or searches one that cannot."""
+        return len(question.passage) <= SHORT_PASSAGE
+
+
+class Generator(Component):
+    """Writes stories that lead to given endings."""
+
+    KIND = "generator"
+    steerable: ClassVar[bool] = False
+    """Whether `on_step` may return another Step to take the place of the one that it was shown."""
+
+    @abstractmethod
+    def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
+        """One story for each ending, in order. `on_step` is called with each step as it is made."""
+
+
+class Evaluator(Component):
+    """Scores answers or stories, one by one."""
+
+    KIND = "evaluator"
+
+    @abstractmethod
+    def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
+        """The scores of each prediction by metric name, in order; empty for one that cannot be scored."""
+
+    def protocol(self) -> str:
+        """Whatever the scores depend on, for a run's signature."""
+        return ",".join(f"{name}={value}" for name, value in vars(self).items() if isinstance(value, str | int | float))
+
+
+class Dataset(Component):
+    """Reads questions, endings or narratives from files."""
+
+    KIND = "dataset"
+    default_split: ClassVar[str | None] = None
+
+    @abstractmethod
+    def load(self, path: Path, split: str | None) -> Iterable[Any]:
+        """The records of one split, each with an `id` that is unique and stable."""
+
+    @classmethod
+    def recognizes(cls, folder: Path) -> bool:
+        """Whether a folder has this dataset's layout, for `train --eval-data`."""
+        return False
+
+
+class Objective(Component):
+    """Turns a corpus into training examples."""
+
+    KIND = "objective"
+    item_type: ClassVar[type] = Narrative
+    default_dataset: ClassVar[str] = "pairs"
+    used_by: ClassVar[str | None] = "reader=prompt"
+    """The override for the component that uses a model trained on it, for `train --eval-data`."""
+    single_threaded: ClassVar[bool] = False
+    """If so, a copy of it runs on each core."""
+    published_shares: ClassVar[Mapping[tuple[str, str], float]] = {}
+    """A paper's percentages, to print beside the counts with the same keys."""
+
+    @abstractmethod
+    def prepare(self, items: Sequence[Any], seed: int) -> Harvest:
+        """The examples from one batch of the corpus."""

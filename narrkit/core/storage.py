@@ -1,0 +1,100 @@
+"""Output folders that are never overwritten, never written by two processes, and safe to stop at any moment."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from narrkit.core.errors import InputError, OccupiedError
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """The JSON file that marks a folder as the output of a command, in some version of its format."""
+
+    name: str
+    version: int
+    command: str
+
+    def is_in(self, folder: Path) -> bool:
+        return (folder / self.name).is_file()
+
+    def read(self, folder: Path) -> dict[str, Any]:
+        file = folder / self.name
+        if not file.is_file():
+            raise InputError(f"{folder} has no {self.name}. Give the --out folder of `narrkit {self.command}`.")
+        try:
+            content = json.loads(file.read_bytes())
+            version = int(content["format_version"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{file} is damaged or was not written by narrkit. Give another folder.") from error
+        if version > self.version:
+            raise InputError(f"{file} is in format {version}, which is newer than this narrkit. Upgrade narrkit.")
+        return content
+
+    def write(self, folder: Path, content: Mapping[str, Any]) -> None:
+        text = json.dumps({"format_version": self.version, **content}, indent=2, ensure_ascii=False)
+        replace_file(folder / self.name, text + "\n")
+
+    @contextmanager
+    def holding(self, folder: Path) -> Iterator[None]:
+        """Hold a folder that is new, empty or has this manifest already, against any other process."""
+        if folder.is_file():
+            raise OccupiedError(f"{folder} is a file. Give --out a folder.")
+        if not self.is_in(folder) and any(not file.name.startswith(".") for file in folder.glob("*")):
+            raise OccupiedError(f"{folder} holds other files. Give --out a new or empty folder.")
+        with locked(folder):
+            yield
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise OccupiedError(f"Another process is writing {folder}. Wait, or give --out another folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Give --out another folder.") from error
+    with lock:
+        yield
+
+
+def occupied(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) -> OccupiedError:
+    """The error for a folder that was made with other settings, naming the first that differ."""
+    old, new = _flat(before), _flat(now)
+    changes = [f"{key} was {old[key]}, not {new[key]}" for key in new if old.get(key, new[key]) != new[key]]
+    difference = changes[0] if changes else "its settings differ"
+    return OccupiedError(f"{folder} holds another run: {difference}. Give --out another folder, or delete that one.")
+
+
+def replace_file(file: Path, content: str | bytes) -> None:
+    """Write a file so that it is always either the old one or the whole new one."""
+    partial = file.with_name(f".{file.name}.partial")
+    with partial.open("wb") as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    partial.replace(file)
+
+
+def digest(text: str) -> str:
+    """A short, stable name for a text."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def as_lines(records: Iterable[Mapping[str, Any]]) -> str:
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def _flat(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in node.items():
+        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat

@@ -1,0 +1,31 @@
+"""Ordinary fine-tuning on questions with answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from narrkit.core.interfaces import Objective
+from narrkit.core.records import Example, Harvest, Question
+from narrkit.readers.prompt import T5_TEMPLATE
+from narrkit.text.templates import check_template, fill
+
+
+@dataclass
+class Supervised(Objective):
+    """Trains on a benchmark's or your own questions, with the first answer of each as the target."""
+
+    item_type = Question
+    default_dataset = "table"
+
+    template: str = T5_TEMPLATE
+
+    def check(self) -> None:
+        check_template(self.template, ["passage", "question"])
+
+    def prepare(self, items: Sequence[Question], seed: int) -> Harvest:
+        harvest = Harvest()
+        for question in items:
+            harvest.counts["questions", "kept" if question.references else "dropped: no answer"] += 1
+            if question.references:
+                prompt = fill(self.template, passage=question.passage, question=question.text)
+                harvest.examples.append(Example(prompt, question.references[0], question.story_id))
+        return harvest

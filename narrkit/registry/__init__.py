@@ -1,0 +1,1 @@
+"""Finds the components and presets that plugins offer."""

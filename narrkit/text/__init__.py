@@ -1,0 +1,1 @@
+"""Sentences, words, templates and the language check, with no model behind them."""

@@ -1,0 +1,22 @@
+"""Prompt templates with `{name}` fields."""
+
+import re
+from collections.abc import Collection
+
+from narrkit.core.errors import InputError, unknown
+
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+def check_template(template: str, required: Collection[str], optional: Collection[str] = ()) -> None:
+    """Raise InputError unless the template has every required field and no unknown one."""
+    used = set(_FIELD.findall(template))
+    if stray := used - {*required, *optional}:
+        raise unknown("template field", min(stray), [*required, *optional])
+    if missing := set(required) - used:
+        raise InputError(f"The template has no {{{min(missing)}}}. Put it where that text should go.")
+
+
+def fill(template: str, **texts: object) -> str:
+    """The template with its fields filled in. A typed `\\n` is a line break; what is filled in stays as it is."""
+    return _FIELD.sub(lambda match: str(texts[match[1]]), template.replace("\\n", "\n"))

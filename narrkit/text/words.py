@@ -1,0 +1,41 @@
+"""Splits a text into words, and words into stems."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+WORD = re.compile(r"\w+")
+
+_STEM_LETTERS = 5
+
+
+def words(text: str) -> list[str]:
+    """The text's words in lower case."""
+    return WORD.findall(text.casefold())
+
+
+def content_words(text: str) -> set[str]:
+    """The words that carry meaning, cut short so that "returned" matches "returns"."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return {word[:_STEM_LETTERS] for word in words(text) if word not in ENGLISH_STOP_WORDS}
+
+
+def rouge_tokens(text: str) -> list[str]:
+    """The stemmed tokens that ROUGE counts."""
+    tokens = []
+    for word in text.split():
+        tokens += _rouge_stems(word)
+    return tokens
+
+
+@lru_cache(maxsize=50_000)  # stemming each word anew takes longer than parsing it
+def _rouge_stems(word: str) -> list[str]:
+    return _rouge_tokenizer().tokenize(word)
+
+
+@cache
+def _rouge_tokenizer() -> Any:
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    return DefaultTokenizer(use_stemmer=True)

@@ -1,0 +1,149 @@
+import io
+import json
+import textwrap
+from dataclasses import dataclass, field
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import narrkit
+from narrkit import Answer, InputError, Reader, Span
+from narrkit.documents.book import Book
+from narrkit.documents.chapters import find_chapters, following
+from samples import QUIZ, STORIES
+
+FILLER = " ".join(f"On day {day} rain fell and nothing stirred." for day in range(150))
+NOVEL = "\n\n".join(
+    f"CHAPTER {number}. The {name.title()}\n\n{FILLER} {STORIES[name]} {FILLER}"
+    for number, name in zip(["I", "II", "III", "IV", "V", "VI"], STORIES, strict=True)
+)
+
+
+@dataclass
+class Outsider(Reader):
+    """Knows nothing of long texts, and notes what it was given."""
+
+    given: list = field(default_factory=list)
+
+    def answer(self, questions):
+        self.given += [question.passage for question in questions]
+        return narrkit.load(Reader, "tfidf").answer(questions)
+
+
+def headings(text):
+    return [heading.chapter for heading in find_chapters(text, 0, len(text), ())]
+
+
+def test_any_reader_answers_from_a_book_and_cites_the_chapter():
+    reader = Outsider()
+    answers = narrkit.ask(NOVEL, [question for _, question, _ in QUIZ], reader=reader)
+    assert max(map(len, reader.given)) < 2000
+    for answer, (name, _, reference) in zip(answers, QUIZ, strict=True):
+        (span,) = answer.evidence
+        assert NOVEL[span.start : span.end] == span.text
+        assert reference.lower() in span.text.lower()
+        assert span.chapter.endswith(name.title())
+        assert answer.found
+
+
+def test_a_reader_that_can_take_the_whole_book_gets_it():
+    class Roomy(Outsider):
+        def fits(self, question):
+            return True
+
+    narrkit.ask(NOVEL, "Who owned the mill?", reader=(reader := Roomy()))
+    assert reader.given == [NOVEL]
+
+
+def test_a_text_with_no_sentences_is_searched_all_the_same():
+    text = f"{'la ' * 9000}petra owned the mill {'la ' * 9000}"
+    (span,) = narrkit.ask(text, "Who owned the mill?", reader="tfidf").evidence
+    assert "petra owned" in span.text
+    assert len(span.text) < 2000
+
+
+def test_evidence_is_at_most_three_sentences():
+    class Sweeping(Reader):
+        def answer(self, questions):
+            return [Answer("all", evidence=(Span.of(one.passage, 0, len(one.passage)),)) for one in questions]
+
+    assert len(narrkit.ask(FILLER, "What fell?", reader=Sweeping()).evidence) == 3
+
+
+def test_a_question_on_another_story_gets_a_guess_that_says_so(cli, story):
+    printed = cli("ask", story, "reader=tfidf", "-q", "Why did the smith melt his kettles?", "-q", "What did Zoë lose?")
+    doubted, found = printed.out.split("\n\n")
+    assert "does not seem to say" in doubted
+    assert "A: Zoë Muñoz lost her goat." in found
+
+
+@pytest.mark.parametrize("until", [3, "iii", "Chapter Three", "the bell", "CHAPTER III. The Bell"])
+def test_until_reads_no_further(until):
+    reader = Outsider()
+    known, spoiler = narrkit.ask(NOVEL, [QUIZ[3][1], QUIZ[4][1]], until=until, reader=reader)
+    assert (known.found, spoiler.found) == (True, False)
+    assert not any("marsh" in passage for passage in reader.given)
+
+
+@pytest.mark.parametrize(("text", "until", "message"), [(NOVEL, 9, "No chapter is '9'"), (FILLER, 1, "no chapter")])
+def test_until_names_what_it_cannot_find(text, until, message):
+    with pytest.raises(InputError, match=message):
+        narrkit.ask(text, "Who?", until=until, reader="tfidf")
+
+
+def test_a_table_of_contents_and_prose_are_no_chapters():
+    contents = "Contents\nChapter 1 Rain\nChapter 2 Sun\n\nA preface.\n\n"
+    text = f"{contents}Chapter 1\nShe read\nPart one. Then\nChapter 7 was dull.\n\nCHAPTER TWO: Sun\nIt shone."
+    chapters = find_chapters(text, 0, len(text), ())
+    assert [heading.text for heading in chapters] == ["Chapter 1", "CHAPTER TWO: Sun"]
+    assert following(chapters, "1").start == text.index("CHAPTER TWO")
+    assert headings("I\n\nRain fell.\n\n1848\n\nII\n\nIt shone.") == ["I", "II"]
+
+
+def test_chapters_that_start_again_in_each_book_are_told_apart():
+    text = "Book One\n\nChapter 1\n\nRain.\n\nChapter 2\n\nSun.\n\nBook Two\n\nChapter 1\n\nSnow."
+    chapters = find_chapters(text, 0, len(text), ())
+    with pytest.raises(InputError, match=r"More than one.*Book Two, Chapter 1"):
+        following(chapters, "1")
+    assert following(chapters, "book one chapter 1").text == "Chapter 2"
+    assert following(chapters, "Book One").text == "Book Two"
+
+
+def test_gutenbergs_header_and_licence_are_not_read():
+    wrapped = textwrap.fill(STORIES["mill"], 30).replace("\n", "\r\n")
+    mark = "*** {} OF THE PROJECT GUTENBERG EBOOK THE MILL ***"
+    text = f"Nobody owned the mill.\r\n{mark.format('START')}\r\n\r\n{wrapped}\r\n{mark.format('END')}\r\nA licence."
+    assert Book(text).passage.strip() == STORIES["mill"]
+
+
+@given(st.text(alphabet="ab. \n\r\t\xa0", max_size=60).filter(str.strip))
+def test_offsets_lead_back_to_the_text_as_saved(text):
+    book = Book(text)
+    cited = book.in_original(Answer("", evidence=tuple(narrkit.sentences(book.passage)))).evidence
+    assert [span.text.split() for span in cited] == [span.text.split() for span in narrkit.sentences(book.passage)]
+    assert all(span.text == text[span.start : span.end] == span.text.strip() for span in cited)
+
+
+def test_on_a_terminal_questions_are_taken_one_by_one(cli, story, monkeypatch):
+    typed = io.StringIO("Who lost her goat?\nWhere had it climbed?\n")
+    typed.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", typed)
+    result = cli("ask", story, "reader=tfidf")
+    assert [line for line in result.out.splitlines() if line.startswith("A:")] == [
+        "A: Zoë Muñoz lost her goat.",
+        "A: It had climbed onto the church roof.",
+    ]
+
+
+def test_a_story_may_come_from_standard_input(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(STORIES["goat"].encode("cp1252"))))
+    (found,) = json.loads(cli("ask", "-", "-q", "Who lost her goat?", "reader=tfidf", "--json").out)
+    assert found["answer"] == "Zoë Muñoz lost her goat."
+
+
+def test_another_language_is_pointed_out(caplog):
+    narrkit.ask("Zoë ran. Idris flew kites.", "Who ran?", reader="tfidf")
+    assert not caplog.text
+    narrkit.ask("Petra verkaufte die Mühle, weil eine Flut das Rad zerbrochen hatte.", "Who?", reader="tfidf")
+    assert "not English (it looks like 'de')" in caplog.text
