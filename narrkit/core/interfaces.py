@@ -13,6 +13,7 @@ from narrkit.core.records import (
     Ending,
     Harvest,
     Narrative,
+    Passage,
     Prediction,
     Question,
     Step,
@@ -51,6 +52,16 @@ class Reader(Component):
     def fits(self, question: Question) -> bool:
         """Whether the passage can be read at once. `narrkit.read` splits or searches one that cannot."""
         return len(question.passage) <= SHORT_PASSAGE
+
+
+class Retriever(Component):
+    """Finds the passages of a long story that a question needs."""
+
+    KIND = "retriever"
+
+    @abstractmethod
+    def retrieve(self, questions: Sequence[Question], count: int) -> list[list[Passage]]:
+        """For each question, at most `count` parts of its `passage`, the most relevant first."""
 
 
 class Generator(Component):

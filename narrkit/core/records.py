@@ -13,20 +13,8 @@ It is a Unicode noncharacter, so no story contains it. A backend turns it into t
 
 
 @dataclass(frozen=True)
-class Question:
-    """A question on a passage. Questions that share a `story_id` are resampled together."""
-
-    text: str
-    passage: str
-    id: str = ""
-    story_id: str = ""
-    references: tuple[str, ...] = ()
-    slices: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Span:
-    """A stretch of a text, with offsets in characters, and the heading of its chapter if it has one."""
+    """A part of a text, with offsets in characters, and the heading of its chapter if it has one."""
 
     start: int
     end: int
@@ -36,6 +24,30 @@ class Span:
     @classmethod
     def of(cls, text: str, start: int, end: int) -> Self:
         return cls(start, end, text[start:end])
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question on a passage. Questions that share a `story_id` are resampled together."""
+
+    text: str
+    passage: str
+    id: str = ""
+    story_id: str = ""
+    references: tuple[str, ...] = ()
+    slices: Mapping[str, str] = field(default_factory=dict)
+    choices: tuple[str, ...] = ()
+    """The options, if it is multiple choice. The right one's text is then the reference."""
+    headings: tuple[Span, ...] = ()
+    """The headings in the passage, in order, each with the `chapter` of the text under it."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A part of a long story that a retriever found, and its `relevance` to the question, from 0 to 1."""
+
+    span: Span
+    relevance: float
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,8 @@ class Answer:
     score: float | None = None
     evidence: tuple[Span, ...] = ()
     found: bool = True
+    runners_up: tuple["Answer", ...] | None = None
+    """If it was chosen among the answers from a long story's passages, the next best of them."""
 
 
 @dataclass(frozen=True)

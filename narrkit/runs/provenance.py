@@ -6,12 +6,12 @@ import platform
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
+from narrkit.core.identity import identity_of
 from narrkit.core.storage import digest
 from narrkit.models.ready import models_of
 from narrkit.registry.entries import FILE_VERSION, installed
@@ -28,7 +28,7 @@ def provenance(job: Job, items: Sequence[Any]) -> dict[str, Any]:
             {"id": model.id, "precision": model.precision, **model.backend.provenance(model)}
             for model in models_of(job)
         ],
-        "data_hash": digest("".join(digest(json.dumps(asdict(item), sort_keys=True)) for item in items)),
+        "data_hash": digest("".join(digest(identity_of(item)) for item in items)),
         "protocols": {name: evaluator.protocol() for name, evaluator in job.evaluators.items()},
         "seed": job.seed,
         "hardware": _hardware(),

@@ -1,7 +1,6 @@
 """Streams a corpus through an objective into a folder of examples, on every core where that helps."""
 
 import hashlib
-import json
 import multiprocessing
 import os
 import signal
@@ -15,6 +14,7 @@ from typing import Any
 
 from narrkit.config.job import Job, with_later_settings
 from narrkit.core.errors import InputError, require_positive
+from narrkit.core.identity import identity_of
 from narrkit.core.interfaces import Objective
 from narrkit.core.progress import progress
 from narrkit.core.records import Harvest
@@ -92,7 +92,7 @@ def _survey(items: Iterable[Any]) -> tuple[int, str]:
     count, state = 0, hashlib.sha256()
     for item in items:
         count += 1
-        state.update(json.dumps(asdict(item), sort_keys=True).encode())
+        state.update(identity_of(item).encode())
     return count, state.hexdigest()[:16]
 
 
