@@ -11,6 +11,7 @@ from narrkit.core.errors import InputError
 from narrkit.core.records import Answer, Span
 from narrkit.documents.chapters import find_chapters, following
 from narrkit.documents.limits import check_length
+from narrkit.documents.stories import Document
 
 _GUTENBERG_START = re.compile(r"\*{3}\s*START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}", re.IGNORECASE)
 _GUTENBERG_END = re.compile(
@@ -23,17 +24,26 @@ _LINE_END = re.compile(r"\r\n|[\r\n\f\u2028\u2029]")
 class Book:
     """`passage` is the story alone, with wrapped lines joined, as far as the end of the chapter `until`."""
 
-    def __init__(self, text: str, headings: Collection[str] = (), until: str | None = None) -> None:
+    def __init__(self, story: Document | str, headings: Collection[str] = (), until: str | int | None = None) -> None:
+        text, headings = story if isinstance(story, Document) else (story, headings)
         check_length(len(text), "The story")
         self._text = text
         start = opening.end() if (opening := _GUTENBERG_START.search(text)) else 0
         end = closing.start() if (closing := _GUTENBERG_END.search(text, start)) else len(text)
         self._chapters = find_chapters(text, start, end, headings)
-        if until is not None and (unread := following(self._chapters, until)):
+        if until is not None and (unread := following(self._chapters, str(until))):
             end = unread.start
         self._tidy(start, end)
         if not self.passage.strip():
             raise InputError("The story is empty. Give its text.")
+        self.headings = tuple(self._placed(heading) for heading in self._chapters if heading.start < end)
+
+    def _placed(self, heading: Span) -> Span:
+        offsets = []
+        for offset in (heading.start, heading.end):
+            last = bisect_right(self._in_text, offset) - 1
+            offsets.append(self._in_passage[last] + offset - self._in_text[last])
+        return replace(Span.of(self.passage, *offsets), chapter=heading.chapter)
 
     def in_original(self, answer: Answer) -> Answer:
         """An answer from `passage`, with its evidence at the text's own offsets and in its chapter."""
