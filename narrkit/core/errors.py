@@ -22,7 +22,7 @@ class UnavailableError(NarrkitError):
 
 
 class RefusedError(UnavailableError, InputError):
-    """It will stay so until a setting is changed."""
+    """A model or a server cannot be used until a setting is changed."""
 
 
 class MissingPipelineError(InputError):
@@ -46,6 +46,11 @@ def require_positive(**flags: int | None) -> None:
 def require_data(path: Path) -> None:
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
+
+
+def missing_extra(purpose: str, extra: str) -> InputError:
+    """The error for a library that comes only with one of narrkit's extras."""
+    return InputError(f"{purpose} needs a library that is not installed. Run `pip install 'narrkit[{extra}]'`.")
 
 
 def first_line(error: BaseException) -> str:

@@ -39,6 +39,14 @@ class Component(ABC):
         """Any setting that changes what a score means, to be spelt out in a run's signature."""
         return ""
 
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        """Each change since its first release that gives these items other results from the same settings.
+
+        A change has a short name, which must stay the same, and a clause that says what is now done. A folder that was
+        begun without it is not finished with it. `items` is empty where a corpus is streamed.
+        """
+        return {}
+
 
 class Reader(Component):
     """Answers questions about stories."""
@@ -80,14 +88,36 @@ class Evaluator(Component):
     """Scores answers or stories, one by one."""
 
     KIND = "evaluator"
+    higher_is_better: ClassVar[tuple[str, ...]] = ()
+    lower_is_better: ClassVar[tuple[str, ...]] = ()
+    """The names of its metrics, by direction. A metric in neither, such as a length, has no best value."""
 
     @abstractmethod
     def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
         """The scores of each prediction by metric name, in order; empty for one that cannot be scored."""
 
     def protocol(self) -> str:
-        """Whatever the scores depend on, for a run's signature."""
-        return ",".join(f"{name}={value}" for name, value in vars(self).items() if isinstance(value, str | int | float))
+        """Whatever the scores depend on, for a run's signature. By default, its settings and its models."""
+        return ",".join(_spelt_out(self))
+
+
+class CorpusEvaluator(Evaluator):
+    """Scores a set of answers as a whole, as BLEU does, from statistics that add up over its items."""
+
+    @abstractmethod
+    def statistics(self, predictions: Sequence[Prediction]) -> list[dict[str, list[float]]]:
+        """The counts of each prediction by metric name, in order; empty for one that cannot be scored."""
+
+    @abstractmethod
+    def total(self, metric: str, sums: Sequence[float]) -> float:
+        """The score of a set of items, from the sums of their statistics."""
+
+    def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
+        """Each prediction's score as a set of one. It is shown beside the item, and never averaged."""
+        scores = []
+        for statistics in self.statistics(predictions):
+            scores.append({metric: self.total(metric, counts) for metric, counts in statistics.items()})
+        return scores
 
 
 class Dataset(Component):
@@ -122,3 +152,23 @@ class Objective(Component):
     @abstractmethod
     def prepare(self, items: Sequence[Any], seed: int) -> Harvest:
         """The examples from one batch of the corpus."""
+
+
+def _spelt_out(component: Component, prefix: str = "") -> list[str]:
+    """A component's settings as `name=value`, with those of the components that it holds."""
+    settings = []
+    for name, value in vars(component).items():
+        if isinstance(value, str | int | float):
+            settings.append(f"{prefix}{name}={value}")
+        elif isinstance(value, Component):
+            settings += _spelt_out(value, f"{prefix}{name}.")
+        elif hasattr(value, "id") and hasattr(value, "precision"):  # a Model, which core/ may not import
+            settings.append(f"{prefix}{name}={model_name(value)}")
+    return settings
+
+
+def model_name(model: Any) -> str:
+    """The settings of a Model that its output depends on, for a protocol."""
+    revision = f"@{model.revision}" if model.revision else ""
+    adapter = f"+{model.adapter}" if model.adapter else ""
+    return f"{model.id}{revision}{adapter},{model.precision}"

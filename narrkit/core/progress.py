@@ -60,14 +60,16 @@ class _Messages(logging.Handler):
         self._seen: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._seen:
+        message = record.getMessage()
+        if message not in self._seen:
             self._seen.add(message)
             console.print(f"warning: {message}" if record.levelno >= logging.WARNING else message)
 
 
 def set_up_messages(debug: bool) -> None:
-    """For a process that narrkit owns. A program that calls the API keeps its own logging."""
-    log.handlers, log.propagate = [_Messages()], False
+    """Print narrkit's messages and quiet the libraries'. A program that calls the API keeps its own logging."""
+    log.handlers = [_Messages()]
+    log.propagate = False
     log.setLevel(logging.INFO)
     if not debug:
         warnings.simplefilter("ignore")

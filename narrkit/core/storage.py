@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,8 @@ class Manifest:
     name: str
     version: int
     command: str
+    migrate: Callable[[dict[str, Any]], dict[str, Any]] = dict
+    """Brings what an earlier release wrote up to date. Every reader gets the content through it."""
 
     def is_in(self, folder: Path) -> bool:
         return (folder / self.name).is_file()
@@ -36,7 +38,7 @@ class Manifest:
             raise InputError(f"{file} is damaged or was not written by narrkit. Give another folder.") from error
         if version > self.version:
             raise InputError(f"{file} is in format {version}, which is newer than this narrkit. Upgrade narrkit.")
-        return content
+        return self.migrate(content)
 
     def write(self, folder: Path, content: Mapping[str, Any]) -> None:
         text = json.dumps({"format_version": self.version, **content}, indent=2, ensure_ascii=False)
@@ -55,6 +57,7 @@ class Manifest:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep every other process out of it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".lock").acquire(blocking=False)
@@ -67,10 +70,8 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def occupied(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) -> OccupiedError:
-    """The error for a folder that was made with other settings, naming the first that differ."""
-    old, new = _flat(before), _flat(now)
-    changes = [f"{key} was {old[key]}, not {new[key]}" for key in new if old.get(key, new[key]) != new[key]]
-    difference = changes[0] if changes else "its settings differ"
+    """The error for a folder that was made with other settings, naming the first that differs."""
+    difference = _first_difference(_flat(before), _flat(now))
     return OccupiedError(f"{folder} holds another run: {difference}. Give --out another folder, or delete that one.")
 
 
@@ -90,11 +91,23 @@ def digest(text: str) -> str:
 
 
 def as_lines(records: Iterable[Mapping[str, Any]]) -> str:
+    """The records as JSON Lines."""
     return "".join(json.dumps(record) + "\n" for record in records)
 
 
+def _first_difference(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    for key, value in now.items():
+        if key in before and before[key] != value:
+            return f"{key} was {before[key]}, not {value}"
+    return "its settings differ"
+
+
 def _flat(node: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A nested config's values by their dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in node.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
     return flat

@@ -17,6 +17,8 @@ _FIELDS = {"f1": "fmeasure", "precision": "precision", "recall": "recall"}
 class Rouge(Evaluator):
     """ROUGE-1, -2 and -L, and ROUGE-L recall, from 0 to 100, by the rouge-score package."""
 
+    higher_is_better = (*_METRICS, "rougeL_recall")
+
     measure: Literal["f1", "precision", "recall"] = "f1"
     stem: bool = True
     references: Literal["max", "mean"] = "max"
