@@ -51,7 +51,7 @@ class Asking:
     def __init__(
         self, document: Document, until: str | int | None, overrides: Sequence[str], settings: Mapping[str, object]
     ) -> None:
-        self._book = Book(document.text, document.headings, None if until is None else str(until))
+        self._book = Book(document, until=until)
         warn_unless_english(self._book.passage, "The story")
         self._reader = ready(Job.compose("ask", overrides, settings)).components["reader"]
 

@@ -2,6 +2,7 @@
 
 from narrkit.core.interfaces import Component
 from narrkit.datasets.fairytaleqa import FairytaleQA
+from narrkit.datasets.literaryqa import LiteraryQA
 from narrkit.datasets.narrativeqa import NarrativeQA
 from narrkit.datasets.pairs import NarraSum, Pairs, Squality
 from narrkit.datasets.table import Endings, Table
@@ -10,6 +11,7 @@ from narrkit.datasets.texts import Texts
 COMPONENTS: dict[str, type[Component]] = {
     "endings": Endings,
     "fairytaleqa": FairytaleQA,
+    "literaryqa": LiteraryQA,
     "narrasum": NarraSum,
     "narrativeqa": NarrativeQA,
     "pairs": Pairs,
