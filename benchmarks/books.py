@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import narrkit
 from narrkit.api.asking import Asking
-from narrkit.documents.stories import Document
+from narrkit.documents.book import Book
 from narrkit.runs.statistics import estimate
 from processes import measured
 
@@ -79,7 +79,7 @@ def scale(args: argparse.Namespace) -> None:
             (file := Path(folder, "book.txt")).write_text(text, encoding="utf-8")
             firsts[count] = measured("ask", file, "-q", questions[0])
     for count, first in firsts.items():
-        asking = Asking(Document(texts[count]), None, [], {})
+        asking = Asking(Book(texts[count]), [], {})
         asking.answer(questions[:1])
         start = time.perf_counter()
         for question in questions[1:]:

@@ -5,7 +5,7 @@ from narrkit.api.generating import generate
 from narrkit.api.sizing import dry_run
 from narrkit.config.build import load, slot
 from narrkit.core.errors import InputError, NarrkitError
-from narrkit.core.interfaces import Component, Dataset, Evaluator, Generator, Objective, OnStep, Reader
+from narrkit.core.interfaces import Component, Dataset, Evaluator, Generator, Objective, OnStep, Reader, Retriever
 from narrkit.core.records import (
     BLANK,
     Answer,
@@ -18,6 +18,7 @@ from narrkit.core.records import (
     Harvest,
     Likelihood,
     Narrative,
+    Passage,
     Prediction,
     Prompt,
     Question,
@@ -30,6 +31,7 @@ from narrkit.models.batching import in_batches
 from narrkit.models.model import Backend, Model
 from narrkit.models.pipelines import load_pipeline, require_pipeline
 from narrkit.qa.reading import read
+from narrkit.qa.strategy import Strategy
 from narrkit.registry.entries import hookimpl, register
 from narrkit.report.page import write_report
 from narrkit.runs.compare import compare
@@ -68,14 +70,17 @@ __all__ = [
     "NarrkitError",
     "Objective",
     "OnStep",
+    "Passage",
     "Prediction",
     "Prompt",
     "Question",
     "Reader",
+    "Retriever",
     "Run",
     "Span",
     "Step",
     "Story",
+    "Strategy",
     "ask",
     "check_template",
     "compare",

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from typing import overload
 
@@ -13,12 +13,12 @@ from narrkit.core.progress import progress
 from narrkit.core.records import Answer, Question
 from narrkit.documents.book import Book
 from narrkit.documents.limits import LONGEST_QUESTION, check_length
-from narrkit.documents.stories import STORY_SUFFIXES, Document, read_story
+from narrkit.documents.stories import STORY_SUFFIXES, read_story
 from narrkit.models.ready import ready
-from narrkit.qa.reading import read
+from narrkit.qa.reading import is_long, read
 from narrkit.text.english import warn_unless_english
 
-_AT_ONCE = 16
+_QUESTIONS_AT_ONCE = 16
 
 
 @overload
@@ -37,37 +37,50 @@ def ask(
     `until` is the number or title of the last chapter to read. Overrides are as on the command line, and top-level
     ones may be keywords: `ask(story, "Who?", reader="tfidf")`.
     """
-    if isinstance(story, str) and re.fullmatch(r"\S+", story) and Path(story).suffix.lower() in STORY_SUFFIXES:
+    if isinstance(story, str) and _is_file_name(story):
         raise InputError(f"'{story}' would be read as the story itself. For a file, pass Path('{story}').")
-    document = read_story(story) if isinstance(story, Path) else Document(story)
-    asked = list(map(tidy_question, [questions] if isinstance(questions, str) else questions))
-    answers = Asking(document, until, overrides, settings).answer(asked)
+    texts = [questions] if isinstance(questions, str) else questions
+    tidied = [tidy_question(text) for text in texts]
+    book = Book(read_story(story) if isinstance(story, Path) else story, until=until)
+    answers = Asking(book, overrides, settings).answer(tidied)
     return answers[0] if isinstance(questions, str) else answers
 
 
 class Asking:
     """A story and a reader, ready for any number of questions."""
 
-    def __init__(
-        self, document: Document, until: str | int | None, overrides: Sequence[str], settings: Mapping[str, object]
-    ) -> None:
-        self._book = Book(document, until=until)
-        warn_unless_english(self._book.passage, "The story")
-        self._reader = ready(Job.compose("ask", overrides, settings)).components["reader"]
+    def __init__(self, book: Book, overrides: Sequence[str], settings: Mapping[str, object]) -> None:
+        warn_unless_english(book.passage, "The story")
+        job = ready(Job.compose("ask", overrides, settings))
+        self._book = book
+        self._reader = job.components["reader"]
+        self._qa = job.components.get("qa")
 
-    def answer(self, questions: Sequence[str]) -> list[Answer]:
+    def answer(self, texts: Sequence[str]) -> list[Answer]:
         """The answers to questions that `tidy_question` has passed."""
-        pending = iter([Question(question, self._book.passage) for question in questions])
+        questions = [Question(text, self._book.passage, headings=self._book.headings) for text in texts]
+        # On a book, one question's passages are a batch already.
+        batch_size = 1 if any(map(is_long, questions)) else _QUESTIONS_AT_ONCE
         answers: list[Answer] = []
         with progress("Reading", len(questions)) as advance:
-            while batch := list(islice(pending, _AT_ONCE)):
-                answers += map(self._book.in_original, read(self._reader, batch))
+            for start in range(0, len(questions), batch_size):
+                batch = questions[start : start + batch_size]
+                answers += map(self._in_original, read(self._reader, batch, self._qa))
                 advance(len(batch))
         return answers
 
+    def _in_original(self, answer: Answer) -> Answer:
+        runners_up = answer.runners_up and tuple(map(self._book.in_original, answer.runners_up))
+        return replace(self._book.in_original(answer), runners_up=runners_up)
+
 
 def tidy_question(question: str) -> str:
+    """The question on one line, with one spelling of each accent."""
     if not question.strip():
         raise InputError("A question is empty. Write it out, or leave it out.")
     check_length(len(question), f'The question "{question[:40]}..."', LONGEST_QUESTION)
     return unicodedata.normalize("NFC", " ".join(question.split()))
+
+
+def _is_file_name(text: str) -> bool:
+    return bool(re.fullmatch(r"\S+", text)) and Path(text).suffix.lower() in STORY_SUFFIXES

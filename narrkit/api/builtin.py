@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from narrkit import backends, datasets, evaluators, generators, objectives, readers
+from narrkit import backends, datasets, evaluators, generators, objectives, readers, retrievers
 from narrkit.core.interfaces import Component
+from narrkit.qa.best_passage import BestPassage
 from narrkit.registry.entries import hookimpl
 from narrkit.studies.model_entropy import ModelEntropy
 from narrkit.training.trainer import Trainer
@@ -11,8 +12,12 @@ from narrkit.training.trainer import Trainer
 
 @hookimpl
 def narrkit_components() -> dict[str, type[Component]]:
-    components: dict[str, type[Component]] = {"trainer/default": Trainer, "evaluator/model-entropy": ModelEntropy}
-    for folder in (backends, datasets, evaluators, generators, objectives, readers):
+    components: dict[str, type[Component]] = {
+        "qa/best-passage": BestPassage,
+        "trainer/default": Trainer,
+        "evaluator/model-entropy": ModelEntropy,
+    }
+    for folder in (backends, datasets, evaluators, generators, objectives, readers, retrievers):
         for name, component in folder.COMPONENTS.items():
             components[f"{component.KIND}/{name}"] = component
     return components

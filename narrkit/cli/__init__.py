@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from narrkit.core.errors import InputError, NarrkitError, first_line, unknown
+from narrkit.text.terminal import printable
 
 COMMANDS = {
     "demo": "answer questions on a bundled story, and write a new one",
@@ -56,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if debug:
             raise
-        print(f"error: {_explained(error)}", file=sys.stderr)
+        print(f"error: {printable(_explained(error))}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
 
 

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from narrkit.cli.common import add_json, print_json, typed_line
 from narrkit.core.errors import InputError
+from narrkit.text.terminal import printable
 
 if TYPE_CHECKING:
     from narrkit.api.asking import Asking
-    from narrkit.core.records import Answer
+    from narrkit.core.records import Answer, Span
 
 _DOUBT = "The story does not seem to say. Best guess: "
+_LONGEST_FILE_NAME = 255
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -25,64 +27,101 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--questions", type=Path, metavar="FILE", help="one a line, or a table with a question column")
     parser.add_argument("--until", metavar="CHAPTER", help="the number or title of the last chapter to read")
     parser.add_argument("--out", type=Path, metavar="FILE", help="also save the answers as .xlsx, .csv or .tsv")
+    parser.add_argument("--explain", action="store_true", help="also print each answer's score and the runners-up")
     add_json(parser)
 
 
 def run(args: Namespace) -> None:
     from narrkit.api.asking import Asking, tidy_question
     from narrkit.documents.answers import AnswerSheet
+    from narrkit.documents.book import Book
     from narrkit.documents.stories import read_standard_input, read_story
     from narrkit.documents.tables import Row, read_rows
 
-    stories = [word for word in args.words if "=" not in word or Path(word[:255]).is_file()]
-    if len(stories) != 1:
-        raise InputError(f'Give one story file, or -, not {len(stories)}: narrkit ask story.txt -q "Who left?"')
-    (story,) = stories
-    rows = [Row("A -q", {"question": question}) for question in args.question]
-    rows += read_rows(args.questions, "question") if args.questions else []
-    questions = args.question + [row.require("question") for row in rows[len(args.question) :]]
-    asked = list(map(tidy_question, questions))
-    if not questions and (story == "-" or args.json or args.out or not sys.stdin.isatty()):
+    story = _story_among(args.words)
+    overrides = [word for word in args.words if word != story]
+    typed_rows = [Row("A -q", {"question": question}) for question in args.question]
+    file_rows = read_rows(args.questions, "question") if args.questions else []
+    questions = args.question + [row.require("question") for row in file_rows]
+    tidied = [tidy_question(question) for question in questions]
+    can_converse = story != "-" and not args.json and not args.out and sys.stdin.isatty()
+    if not questions and not can_converse:
         raise InputError('There is no question. Add -q "Who left?" or --questions FILE.')
-    sheet = AnswerSheet(args.out, rows, sources=[Path(story), args.questions]) if args.out else None
+    sheet = AnswerSheet(args.out, typed_rows + file_rows, sources=[Path(story), args.questions]) if args.out else None
+
     document = read_standard_input() if story == "-" else read_story(Path(story))
-    asking = Asking(document, args.until, [word for word in args.words if word != story], {})
+    asking = Asking(Book(document, until=args.until), overrides, {})
     if not questions:
-        _converse(asking)
+        _converse(asking, args.explain)
         return
-    answers = asking.answer(asked)
-    if args.json:
-        print_json([_as_json(question, answer) for question, answer in zip(questions, answers, strict=True)])
-    else:
-        print_answers(questions, answers)
-    if sheet:
+    answers = asking.answer(tidied)
+    if sheet:  # before printing, which a closed pipe would end
         sheet.save(answers)
+    if args.json:
+        pairs = zip(questions, answers, strict=True)
+        print_json([{"question": question, **_as_json(answer, args.explain)} for question, answer in pairs])
+    else:
+        print_answers(questions, answers, args.explain)
 
 
-def print_answers(questions: Sequence[str], answers: "Sequence[Answer]") -> None:
-    blocks = (f"Q: {question}\n{_as_text(answer)}" for question, answer in zip(questions, answers, strict=True))
+def print_answers(questions: Sequence[str], answers: "Sequence[Answer]", explain: bool = False) -> None:
+    blocks = []
+    for question, answer in zip(questions, answers, strict=True):
+        blocks.append(f"Q: {printable(question)}\n{_as_text(answer, explain)}")
     print("\n\n".join(blocks))
 
 
-def _converse(asking: "Asking") -> None:
+def _story_among(words: Sequence[str]) -> str:
+    """The one word that is no override. A file may have an equals sign in its name."""
+    stories = [word for word in words if "=" not in word or Path(word[:_LONGEST_FILE_NAME]).is_file()]
+    if len(stories) != 1:
+        raise InputError(f'Give one story file, or -, not {len(stories)}: narrkit ask story.txt -q "Who left?"')
+    return stories[0]
+
+
+def _converse(asking: "Asking", explain: bool) -> None:
     from narrkit.api.asking import tidy_question
     from narrkit.core.progress import log
 
     log.info("Type a question, or an empty line to stop.")
     while question := typed_line("Q: "):
         try:
-            print(_as_text(asking.answer([tidy_question(question)])[0]), end="\n\n", flush=True)
+            (answer,) = asking.answer([tidy_question(question)])
         except InputError as error:
             log.warning("%s", error)
+        else:
+            print(_as_text(answer, explain), end="\n\n", flush=True)
 
 
-def _as_text(answer: "Answer") -> str:
-    quotes = [
-        f"   > {' '.join(span.text.split())}{f' ({span.chapter})' if span.chapter else ''}" for span in answer.evidence
-    ]
-    return "\n".join([f"A: {'' if answer.found else _DOUBT}{answer.text}", *quotes])
+def _as_text(answer: "Answer", explain: bool) -> str:
+    doubt = "" if answer.found else _DOUBT
+    lines = [f"A: {doubt}{answer.text}{_score(answer) if explain else ''}"]
+    lines += [f"   > {_quoted(span)}" for span in answer.evidence]
+    if explain:
+        for other in answer.runners_up or ():
+            lines.append(f"   or: {other.text}{_score(other)}")
+            lines += [f"       > {_quoted(span)}" for span in other.evidence]
+    return printable("\n".join(lines))
 
 
-def _as_json(question: str, answer: "Answer") -> dict[str, object]:
-    evidence = [{key: value for key, value in asdict(span).items() if value is not None} for span in answer.evidence]
-    return {"question": question, "answer": answer.text, "evidence": evidence, "found": answer.found}
+def _score(answer: "Answer") -> str:
+    return "" if answer.score is None else f" [{answer.score:.0%}]"
+
+
+def _quoted(span: "Span") -> str:
+    text = " ".join(span.text.split())
+    return f"{text} ({span.chapter})" if span.chapter else text
+
+
+def _as_json(answer: "Answer", explain: bool) -> dict[str, object]:
+    evidence = [asdict(span) for span in answer.evidence]
+    for span in evidence:
+        if span["chapter"] is None:
+            del span["chapter"]
+    record: dict[str, object] = {"answer": answer.text, "evidence": evidence, "found": answer.found}
+    # On a short story the score is only the reader's own confidence, which is no probability of being right.
+    if explain or answer.runners_up is not None:
+        record["score"] = answer.score
+    if explain and answer.runners_up is not None:
+        record["runners_up"] = [_as_json(other, explain) for other in answer.runners_up]
+    return record

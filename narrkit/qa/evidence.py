@@ -1,36 +1,72 @@
 """Finds the sentences that an answer rests on."""
 
 import math
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from narrkit.core.records import Answer, Span
 from narrkit.text.sentences import sentences
 from narrkit.text.words import content_words
 
+KeyWords = Callable[[str], set[str]]
+
 _MOST_SENTENCES = 3
+_ANSWER_WEIGHT = 2
+"""How much more the answer's words count in a sentence than the question's."""
+_SMOOTHING = 0.5
+"""Keeps a text with none of the words in the running."""
 
 
-def cite(question: str, answer: Answer, passage: str) -> list[Span]:
-    """The sentences that the reader pointed into, or else the one that best matches the answer and the question."""
-    spans = sentences(passage)
+def cite(question: str, answer: Answer, passage: Span, key_words: KeyWords = content_words) -> list[Span]:
+    """The sentences that the reader pointed into, or else the one most relevant to the answer and the question.
+
+    The answer's own evidence points into the passage. The result points into the story that the passage is from.
+    """
+    candidates = sentences(passage.text)
     if answer.evidence:
-        hit = [span for span in spans if any(span.start < own.end and own.start < span.end for own in answer.evidence)]
-        return hit[:_MOST_SENTENCES]
-    if not spans or not answer.text:
-        return []
-    texts = [span.text for span in spans]
-    matches = [2 * a + q for a, q in zip(bearing(answer.text, texts), bearing(question, texts), strict=True)]
-    return [spans[matches.index(max(matches))]]
+        cited = [sentence for sentence in candidates if _overlaps(sentence, answer.evidence)]
+    elif candidates and answer.text:
+        texts = [sentence.text for sentence in candidates]
+        to_answer = relevances(answer.text, texts, key_words)
+        to_question = relevances(question, texts, key_words)
+        best = max(range(len(texts)), key=lambda index: _ANSWER_WEIGHT * to_answer[index] + to_question[index])
+        cited = [candidates[best]]
+    else:
+        cited = []
+    return [within(passage, sentence) for sentence in cited[:_MOST_SENTENCES]]
 
 
-def bearing(query: str, texts: Sequence[str]) -> list[float]:
+def relevances(query: str, texts: Sequence[str], key_words: KeyWords = content_words) -> list[float]:
     """The share of the query's words in each text, with the words that few texts have counting most."""
-    wanted = content_words(query)
-    found = [wanted & content_words(text) for text in texts]
-    counts = Counter(stem for matched in found for stem in matched)
-    weights = {stem: math.log(1 + len(texts) / max(counts[stem], 1)) for stem in wanted}
-    # The half keeps a text with none of the words in the running.
-    return [
-        (math.fsum(weights[stem] for stem in matched) + 0.5) / (math.fsum(weights.values()) + 0.5) for matched in found
-    ]
+    wanted = key_words(query)
+    found_in_each = [wanted & key_words(text) for text in texts]
+    texts_with: Counter[str] = Counter()
+    for found in found_in_each:
+        texts_with.update(found)
+    rarity = {word: math.log(1 + len(texts) / max(texts_with[word], 1)) for word in wanted}
+    full_score = math.fsum(rarity.values()) + _SMOOTHING
+    shares = []
+    for found in found_in_each:
+        shares.append((math.fsum(rarity[word] for word in found) + _SMOOTHING) / full_score)
+    return shares
+
+
+def within(outer: Span, inner: Span) -> Span:
+    """A span of `outer`'s text, with its offsets counted as `outer`'s are."""
+    return Span(outer.start + inner.start, outer.start + inner.end, inner.text)
+
+
+def with_chapters(answer: Answer, headings: Sequence[Span]) -> Answer:
+    """The answer, with the chapter of each piece of its evidence and of its runners-up's."""
+    evidence = []
+    for span in answer.evidence:
+        passed = bisect_right(headings, span.start, key=lambda heading: heading.start)
+        evidence.append(replace(span, chapter=headings[passed - 1].chapter) if passed else span)
+    runners_up = answer.runners_up and tuple(with_chapters(other, headings) for other in answer.runners_up)
+    return replace(answer, evidence=tuple(evidence), runners_up=runners_up)
+
+
+def _overlaps(sentence: Span, spans: Sequence[Span]) -> bool:
+    return any(sentence.start < span.end and span.start < sentence.end for span in spans)

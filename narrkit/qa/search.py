@@ -1,7 +1,7 @@
-"""Finds the parts of a long text that bear on a question.
+"""Finds the parts of a text that are relevant to a question, by its words.
 
-The score is BM25's, with nearness in place of a word's count in a fixed chunk: a sentence gains from each word of the
-question by how close that word's nearest use is. So no event is lost for lying across two chunks. The constants were
+The score is BM25's, with nearness in place of a word's count in a fixed passage: a sentence gains from each word of the
+question by how close that word's nearest use is. So no event is lost for lying across two passages. The constants were
 chosen on FairytaleQA's validation split.
 """
 
@@ -11,98 +11,115 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from narrkit.core.records import Span
+from narrkit.core.records import Passage, Span
 from narrkit.text.sentences import sentences
-from narrkit.text.words import words
+from narrkit.text.words import stem, words
+
+LEAST_RELEVANCE = 0.3
+"""If no part of a story is this relevant, it does not seem to speak of what was asked."""
 
 _REACH = 300
-"""The characters over which a word's pull falls to 1/e."""
+"""The characters over which a word's effect falls to 1/e."""
 _SATURATION = 0.8
-_OWN_SENTENCE = 0.3
+_OWN_SENTENCE_BONUS = 0.3
 _PAIR_WEIGHT = 0.25
-_LONGEST_PIECE = 600
-_BEFORE, _AFTER = 450, 550
+_LONGEST_SENTENCE = 600
+_CHARACTERS_BEFORE = 450
+_CHARACTERS_AFTER = 550
 _ASKING_WORDS = frozenset(
     words("what who whom whose why how when where which did do does didn couldn wasn s t will feel felt")
 ) | {"happen", "happened", "happens"}
 
-Hit = tuple[Span, float]
-"""A stretch of the text, and its match with the question from 0 to 1."""
+
+class _Term(NamedTuple):
+    """A word of the question, or a pair of its words, and the numbers of the sentences that have it."""
+
+    weight: float
+    sentences: np.ndarray
 
 
 class Index:
-    def __init__(self, text: str) -> None:
+    """A text's sentences, by the stems in them. `stem_letters` cuts each word to that length instead."""
+
+    def __init__(self, text: str, stem_letters: int | None = None) -> None:
         self._text = text
-        self._places: dict[str, array[int]] = defaultdict(lambda: array("i"))
+        self._stem_letters = stem_letters
+        self._sentences_with: dict[str, array[int]] = defaultdict(lambda: array("i"))
         bounds = []
-        for place, (start, end) in enumerate(_pieces(text)):
-            bounds.append((start, end))
-            for stem in set(map(_stem, words(text[start:end]))):
-                self._places[stem].append(place)
-        self._starts, self._ends = np.array(bounds).reshape(-1, 2).T
-        self._middles = (self._starts + self._ends) / 2
+        for number, sentence in enumerate(_short_sentences(text)):
+            bounds.append((sentence.start, sentence.end))
+            for word_stem in {stem(word, stem_letters) for word in words(sentence.text)}:
+                self._sentences_with[word_stem].append(number)
+        self.starts, self.ends = np.array(bounds, dtype=int).reshape(-1, 2).T
+        self._middles = (self.starts + self.ends) / 2
 
-    def search(self, question: str) -> Iterator[Hit]:
-        """Stretches around the sentences that match best, from the best down, each centred outside those before."""
-        scores = self._scores(question)
-        while len(scores) and scores[best := int(scores.argmax())] >= 0:
-            first = min(int(self._middles.searchsorted(self._middles[best] - _BEFORE)), best)
-            end = max(int(self._middles.searchsorted(self._middles[best] + _AFTER)), best + 1)
-            yield Span.of(self._text, int(self._starts[first]), int(self._ends[end - 1])), float(scores[best])
-            scores[first:end] = -1
+    def search(self, question: str) -> Iterator[Passage]:
+        """The passages around the most relevant sentences, best first, each centred outside those before it."""
+        relevances = self.relevances(question)
+        while len(relevances) and relevances.max() >= 0:
+            best = int(relevances.argmax())
+            middle = self._middles[best]
+            first = min(int(self._middles.searchsorted(middle - _CHARACTERS_BEFORE)), best)
+            end = max(int(self._middles.searchsorted(middle + _CHARACTERS_AFTER)), best + 1)
+            span = Span.of(self._text, int(self.starts[first]), int(self.ends[end - 1]))
+            yield Passage(span, min(float(relevances[best]), 1.0))
+            relevances[first:end] = -1
 
-    def _scores(self, question: str) -> np.ndarray:
-        stems = [_stem(word) for word in words(question) if word not in _ASKING_WORDS]
-        terms = [(1.0, self._uses(stem)) for stem in dict.fromkeys(stems)]
-        # Two neighbours of the question in one sentence count as one more term.
-        terms += [
-            (_PAIR_WEIGHT, np.intersect1d(self._uses(one), self._uses(other), assume_unique=True))
-            for one, other in dict.fromkeys(pairwise(stems))
-        ]
+    def best_relevance(self, question: str) -> float:
+        return float(self.relevances(question).max(initial=0.0))
+
+    def relevances(self, question: str) -> np.ndarray:
+        """Each sentence's score, as a share of what a sentence with all the question's words would get."""
         count = len(self._middles)
-        scores, most = np.zeros(count), 0.0
-        for weight, places in terms:
-            rarity = weight * math.log(1 + (count - len(places) + 0.5) / (len(places) + 0.5))
-            most += rarity * (1 + _OWN_SENTENCE)
-            if len(places):
-                nearness = np.exp(-self._distances(places) / _REACH)
+        scores = np.zeros(count)
+        full_score = 0.0
+        for term in self._terms(question):
+            uses = len(term.sentences)
+            rarity = term.weight * math.log(1 + (count - uses + 0.5) / (uses + 0.5))
+            full_score += rarity * (1 + _OWN_SENTENCE_BONUS)
+            if uses:
+                nearness = np.exp(-self._distances_to(term.sentences) / _REACH)
                 scores += rarity * nearness * (1 + _SATURATION) / (nearness + _SATURATION)
-                scores[places] += rarity * _OWN_SENTENCE
-        return scores / most if most else scores + 1  # "What happened?" fits anywhere
+                scores[term.sentences] += rarity * _OWN_SENTENCE_BONUS
+        if not full_score:  # "What happened?" fits anywhere
+            return scores + 1
+        return scores / full_score
 
-    def _uses(self, stem: str) -> np.ndarray:
-        return np.asarray(self._places.get(stem, ()), dtype=np.intc)
+    def _terms(self, question: str) -> list[_Term]:
+        stems = [stem(word, self._stem_letters) for word in words(question) if word not in _ASKING_WORDS]
+        terms = [_Term(1.0, self._uses(word_stem)) for word_stem in dict.fromkeys(stems)]
+        # Two neighbouring words of the question in one sentence count as one more term.
+        for first, second in dict.fromkeys(pairwise(stems)):
+            together = np.intersect1d(self._uses(first), self._uses(second), assume_unique=True)
+            terms.append(_Term(_PAIR_WEIGHT, together))
+        return terms
 
-    def _distances(self, places: np.ndarray) -> np.ndarray:
-        """From each sentence to the nearest of those."""
-        marks = np.concatenate([[-np.inf], self._middles[places], [np.inf]])
+    def _uses(self, word_stem: str) -> np.ndarray:
+        return np.asarray(self._sentences_with.get(word_stem, ()), dtype=np.intc)
+
+    def _distances_to(self, numbers: np.ndarray) -> np.ndarray:
+        """The characters from each sentence to the nearest of those sentences."""
+        marks = np.concatenate([[-np.inf], self._middles[numbers], [np.inf]])
         following = marks.searchsorted(self._middles)
         return np.minimum(marks[following] - self._middles, self._middles - marks[following - 1])
 
 
-@lru_cache(maxsize=2)  # questions on one text come together
-def index_of(text: str) -> Index:
-    return Index(text)
+@lru_cache(maxsize=2)  # the questions on one text come together
+def index_of(text: str, stem_letters: int | None) -> Index:
+    return Index(text, stem_letters)
 
 
-def _pieces(text: str) -> Iterator[tuple[int, int]]:
-    """The sentences, with any that runs on, as a transcript does, cut at spaces."""
+def _short_sentences(text: str) -> Iterator[Span]:
+    """The sentences, with any that runs on, as in a transcript, cut at spaces."""
     for sentence in sentences(text):
         start = sentence.start
-        while sentence.end - start > _LONGEST_PIECE:
-            cut = text.rfind(" ", start, start + _LONGEST_PIECE) + 1 or start + _LONGEST_PIECE
-            yield start, cut
+        while sentence.end - start > _LONGEST_SENTENCE:
+            limit = start + _LONGEST_SENTENCE
+            cut = text.rfind(" ", start, limit) + 1 or limit
+            yield Span.of(text, start, cut)
             start = cut
-        yield start, sentence.end
-
-
-@lru_cache(maxsize=200_000)
-def _stem(word: str) -> str:
-    """Its dictionary form cut short, so that "Why did she go?" finds "she went"."""
-    from lemminflect import getAllLemmas
-
-    lemmas = getAllLemmas(word)
-    return (lemmas.get("VERB") or lemmas.get("NOUN") or (word,))[0][:5]
+        yield Span.of(text, start, sentence.end)

@@ -10,17 +10,20 @@ _SAMPLE = 3000
 _ONLY_ENGLISH = frozenset(words("the and of that with his she had they you it from were would their when"))
 _PLAINLY_ENGLISH = 0.05
 _SURE = 0.95
+_NO_LANGUAGE = "zxx"
 
 
 def warn_unless_english(text: str, name: str) -> None:
     start = max((len(text) - _SAMPLE) // 2, 0)  # the middle, past any epigraph
     sample = text[start : start + _SAMPLE]
-    found = words(sample)
+    sample_words = words(sample)
+    english_words = sum(word in _ONLY_ENGLISH for word in sample_words)
     # The count spares nearly every English text the second that it takes to load the classifier.
-    if sum(word in _ONLY_ENGLISH for word in found) < _PLAINLY_ENGLISH * len(found):
-        language, chance = _classifier().classify(sample)
-        if language not in ("en", "zxx") and chance > _SURE:
-            log.warning("%s is not English (it looks like '%s'), so the results will be poor.", name, language)
+    if english_words >= _PLAINLY_ENGLISH * len(sample_words):
+        return
+    language, probability = _classifier().classify(sample)
+    if language not in ("en", _NO_LANGUAGE) and probability > _SURE:
+        log.warning("%s is not English (it looks like '%s'), so the results will be poor.", name, language)
 
 
 @cache

@@ -11,9 +11,11 @@ _FIELD = re.compile(r"\{(\w+)\}")
 def check_template(template: str, required: Collection[str], optional: Collection[str] = ()) -> None:
     """Raise InputError unless the template has every required field and no unknown one."""
     used = set(_FIELD.findall(template))
-    if stray := used - {*required, *optional}:
-        raise unknown("template field", min(stray), [*required, *optional])
-    if missing := set(required) - used:
+    allowed = {*required, *optional}
+    if not used <= allowed:
+        raise unknown("template field", min(used - allowed), allowed)
+    missing = set(required) - used
+    if missing:
         raise InputError(f"The template has no {{{min(missing)}}}. Put it where that text should go.")
 
 

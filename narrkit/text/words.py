@@ -21,6 +21,26 @@ def content_words(text: str) -> set[str]:
     return {word[:_STEM_LETTERS] for word in words(text) if word not in ENGLISH_STOP_WORDS}
 
 
+@lru_cache(maxsize=200_000)
+def stem(word: str, letters: int | None = None) -> str:
+    """What a search matches a lower-case word by: "went" is "go", and "princess" is not "prince".
+
+    It is the Snowball stem of the word's dictionary form or, with `letters`, that form's first letters.
+    """
+    from lemminflect import getAllLemmas
+
+    lemmas = getAllLemmas(word)
+    dictionary_form = (lemmas.get("VERB") or lemmas.get("NOUN") or (word,))[0]
+    return dictionary_form[:letters] if letters else _snowball().stem(dictionary_form)
+
+
+@cache
+def _snowball() -> Any:
+    from nltk.stem.snowball import EnglishStemmer
+
+    return EnglishStemmer()
+
+
 def rouge_tokens(text: str) -> list[str]:
     """The stemmed tokens that ROUGE counts."""
     tokens = []

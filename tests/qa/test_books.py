@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import narrkit
 from narrkit import Answer, InputError, Reader, Span
+from narrkit.cli import _dispatch
 from narrkit.documents.book import Book
 from narrkit.documents.chapters import find_chapters, following
 from samples import QUIZ, STORIES
@@ -147,3 +148,20 @@ def test_another_language_is_pointed_out(caplog):
     assert not caplog.text
     narrkit.ask("Petra verkaufte die Mühle, weil eine Flut das Rad zerbrochen hatte.", "Who?", reader="tfidf")
     assert "not English (it looks like 'de')" in caplog.text
+
+
+def test_a_storys_escape_sequences_do_not_reach_the_terminal(cli, tmp_path):
+    (tmp_path / "story.txt").write_text("Petra \x1b[31mowned\x1b]0;title\x07 the \x9b2Jmill.", encoding="utf-8")
+    printed = cli("ask", "story.txt", "reader=tfidf", "-q", "Who owned the mill?").out
+    assert "Petra owned" in printed
+    assert not set(printed) & set("\x1b\x07\x9b")
+
+
+def test_answers_are_saved_though_the_pipe_is_closed(story, monkeypatch):
+    def closed_pipe(*_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("narrkit.cli.ask.print_answers", closed_pipe)
+    with pytest.raises(BrokenPipeError):
+        _dispatch(["ask", str(story), "reader=tfidf", "-q", "Who lost her goat?", "--out", "answers.csv"], debug=False)
+    assert "Zoë Muñoz lost her goat." in (story.parent / "answers.csv").read_text(encoding="utf-8")

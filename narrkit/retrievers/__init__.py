@@ -1,0 +1,6 @@
+"""The built-in retrievers, by the names that overrides use."""
+
+from narrkit.core.interfaces import Component
+from narrkit.retrievers.lexical import LexicalRetriever
+
+COMPONENTS: dict[str, type[Component]] = {"lexical": LexicalRetriever}
