@@ -61,6 +61,17 @@ class Reader(Component):
         """Whether the passage can be read at once. `narrkit.read` splits or searches one that cannot."""
         return len(question.passage) <= SHORT_PASSAGE
 
+    def set_up(self, seed: int, load_split: Callable[[str], list[Question]] | None) -> None:
+        """Called before a job's first question, with its seed and, if it has a dataset, a way to read another split."""
+
+    def choosing(self) -> str:
+        """How it picks among a question's `choices`, for a run's signature. By default, the nearest to its answer."""
+        return "nearest"
+
+    def prompt_text(self, question: Question) -> str | None:
+        """Exactly what its model is given for a question, if it has a prompt."""
+        return None
+
 
 class Retriever(Component):
     """Finds the passages of a long story that a question needs."""
@@ -125,6 +136,8 @@ class Dataset(Component):
 
     KIND = "dataset"
     default_split: ClassVar[str | None] = None
+    default_evaluators: ClassVar[tuple[str, ...]] = ()
+    """The names of the evaluators that it is usually scored with, if not the command's own."""
 
     @abstractmethod
     def load(self, path: Path, split: str | None) -> Iterable[Any]:

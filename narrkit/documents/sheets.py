@@ -54,7 +54,9 @@ def as_latex(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """A tabular that needs the booktabs package."""
     opening = rf"\begin{{tabular}}{{{'l' * len(header)}}}"
     body = map(_latex_row, rows)
-    return "\n".join([opening, r"\toprule", _latex_row(header), r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+    return "\n".join(
+        [opening, r"\toprule", _latex_row(header), r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]
+    )
 
 
 def _latex_row(cells: Sequence[str]) -> str:
