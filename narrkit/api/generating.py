@@ -8,11 +8,12 @@ from narrkit.config.job import Job
 from narrkit.core.errors import InputError, require_positive
 from narrkit.core.interfaces import OnStep
 from narrkit.core.progress import progress
-from narrkit.core.records import Story
+from narrkit.core.records import Ending, Story
 from narrkit.datasets.table import numbered
 from narrkit.documents.limits import LONGEST_ENDING, check_length
 from narrkit.models.ready import ready
 from narrkit.runs.execute import execute
+from narrkit.runs.specification import specify
 from narrkit.runs.tasks import Writing
 from narrkit.text.english import warn_unless_english
 
@@ -58,24 +59,39 @@ def generate(
     """
     texts = [endings] if isinstance(endings, str) else list(endings)
     require_positive(count=count)
-    for text in texts:
+    _check(texts)
+    job = Job.compose("generate", overrides, settings)
+    task = Writing(on_step)
+    items = _seeded(texts, count or 1)
+    if out is None:
+        stories = _write(ready(job), task, items)
+    else:
+        stories = execute(specify(job, task, items), Path(out)).stories()
+    return stories[0] if isinstance(endings, str) and count is None else stories
+
+
+def _check(endings: list[str]) -> None:
+    for text in endings:
         if not text.strip():
             raise InputError("An ending is empty. Write how the story should end.")
         check_length(len(text), f'The ending "{text[:40]}..."', LONGEST_ENDING)
-    warn_unless_english(" ".join(texts), "An ending")
-    job = ready(Job.compose("generate", overrides, settings))
-    task = Writing(job, on_step)
-    items = [
-        replace(ending, seed=seed, id=f"{ending.id}/{seed}" if seed else ending.id)
-        for ending in numbered(texts)
-        for seed in range(count or 1)
-    ]
-    if out is None:
-        stories = []
-        with progress("Writing", len(items)) as advance:
-            for item in items:
-                stories += task.write([item])
-                advance(1)
-    else:
-        stories = execute(job, task, items, {}, Path(out)).stories()
-    return stories[0] if isinstance(endings, str) and count is None else stories
+    warn_unless_english(" ".join(endings), "An ending")
+
+
+def _seeded(texts: list[str], count: int) -> list[Ending]:
+    """Each ending `count` times, with the seeds 0, 1 and so on."""
+    endings = []
+    for ending in numbered(texts):
+        endings.append(ending)
+        for seed in range(1, count):
+            endings.append(replace(ending, seed=seed, id=f"{ending.id}/{seed}"))
+    return endings
+
+
+def _write(job: Job, task: Writing, endings: list[Ending]) -> list[Story]:
+    stories = []
+    with progress("Writing", len(endings)) as advance:
+        for ending in endings:
+            stories += task.write(job, [ending])
+            advance(1)
+    return stories

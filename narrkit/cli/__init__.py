@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from narrkit.core.errors import InputError, NarrkitError, first_line, unknown
-from narrkit.text.terminal import printable
+from narrkit.core.terminal import printable
 
 COMMANDS = {
     "demo": "answer questions on a bundled story, and write a new one",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from narrkit.cli.common import add_json, print_json, typed_line
 from narrkit.core.errors import InputError
-from narrkit.text.terminal import printable
+from narrkit.core.terminal import printable
 
 if TYPE_CHECKING:
     from narrkit.api.asking import Asking

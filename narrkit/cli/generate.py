@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import narrkit
 from narrkit.cli.common import add_json, add_overrides, print_json, typed_line
 from narrkit.core.errors import InputError
+from narrkit.core.terminal import printable
 
 if TYPE_CHECKING:
     from narrkit.core.records import Ending, Step, Story
@@ -42,13 +43,14 @@ def run(args: Namespace) -> None:
     if args.json:
         print_json([asdict(story) for story in stories])
     else:
-        print("\n\n".join(_explained(story) if args.explain else story.text for story in stories))
+        texts = [_explained(story) if args.explain else story.text for story in stories]
+        print(printable("\n\n".join(texts)))
 
 
 def show_step(ending: "Ending", step: "Step") -> None:
     from narrkit.core.progress import console
 
-    console.print(f"  {step.question}\n    {step.text}", style="dim")
+    console.print(printable(f"  {step.question}\n    {step.text}"), style="dim")
 
 
 def _choose_step(ending: "Ending", step: "Step") -> "Step":
@@ -57,11 +59,13 @@ def _choose_step(ending: "Ending", step: "Step") -> "Step":
     offered = {str(number): candidate for number, candidate in enumerate(step.candidates[:_OFFERED], start=1)}
     with paused():
         for number, candidate in offered.items():
-            console.print(f"{number}. {candidate.text} ({candidate.question})")
-        while (reply := typed_line("A number, Enter for the first, or your own sentence: ")).isdigit():
-            if chosen := offered.get(reply):
-                return replace(step, text=chosen.text, question=chosen.question)
-    return replace(step, text=reply) if reply else step
+            console.print(printable(f"{number}. {candidate.text} ({candidate.question})"))
+        while True:
+            reply = typed_line("A number, Enter for the first, or your own sentence: ")
+            if reply in offered:
+                return replace(step, text=offered[reply].text, question=offered[reply].question)
+            if not reply.isdigit():
+                return replace(step, text=reply) if reply else step
 
 
 def _explained(story: "Story") -> str:

@@ -2,12 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
-from narrkit.cli.common import add_format, interval, print_formatted, print_json
+from narrkit.cli.common import add_format, print_formatted, print_json
+from narrkit.documents.sheets import interval
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="run folders")
+    parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="run folders, or a sweep's")
     parser.add_argument("--by", metavar="SLICE", help="only this slice, such as question_type")
     parser.add_argument("--metric", metavar="NAME", help="by default rougeL, and its recall for abstractiveness")
     add_format(parser)
@@ -18,14 +20,24 @@ def run(args: Namespace) -> None:
     from narrkit.runs.folder import labels_of, open_runs
 
     runs = open_runs(args.runs)
-    records = breakdown(dict(zip(labels_of(runs), runs, strict=True)), args.by, args.metric)
+    labels = labels_of(runs)
+    records = breakdown(dict(zip(labels, runs, strict=True)), args.by, args.metric)
     if args.json:
         print_json(records)
-        return
-    rows: dict[tuple[str, ...], dict[str, str]] = {}
-    for one in records:
-        cell = f"{one['value']:.2f} ({interval(one['low'], one['high'])})"
-        rows.setdefault((one["slice"], one["group"], str(one["n"]), one["metric"]), {})[one["run"]] = cell
-    labels = labels_of(runs)
-    table = [[*key, *(cells.get(label, "") for label in labels)] for key, cells in rows.items()]
-    print_formatted(args.format, ["slice", "group", "n", "metric", *labels], table, records)
+    else:
+        print_formatted(args.format, ["slice", "group", "n", "metric", *labels], _rows(records, labels), records)
+
+
+def _rows(records: list[dict[str, Any]], labels: list[str]) -> list[list[str]]:
+    """A row for each group, with a cell for each run."""
+    cells: dict[tuple[str, ...], dict[str, str]] = {}
+    for record in records:
+        heading = (record["slice"], record["group"], str(record["n"]), record["metric"])
+        cell = f"{record['value']:.2f} ({interval(record['low'], record['high'])})"
+        if record["failed"]:
+            cell += f", {record['failed']} failed"
+        cells.setdefault(heading, {})[record["run"]] = cell
+    rows = []
+    for heading, by_run in cells.items():
+        rows.append([*heading, *(by_run.get(label, "") for label in labels)])
+    return rows

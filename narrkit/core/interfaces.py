@@ -31,6 +31,8 @@ class Component(ABC):
     """The base of every kind. A plugin declares a kind of its own by subclassing this and setting `KIND`."""
 
     KIND: ClassVar[str]
+    speed_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings that change only how fast it works, such as a timeout. A run may go on with other values."""
 
     def check(self) -> None:  # noqa: B027 - optional
         """Raise InputError if a setting is wrong or something needed is missing. Runs before any model loads."""

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from narrkit.core.terminal import printable
+
 log = logging.getLogger("narrkit")
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -60,7 +62,7 @@ class _Messages(logging.Handler):
         self._seen: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = record.getMessage()
+        message = printable(record.getMessage())
         if message not in self._seen:
             self._seen.add(message)
             console.print(f"warning: {message}" if record.levelno >= logging.WARNING else message)

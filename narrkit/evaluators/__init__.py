@@ -1,10 +1,19 @@
 """The built-in evaluators, by the names that overrides use."""
 
 from narrkit.core.interfaces import Component
-from narrkit.evaluators.exact_match import ExactMatch
+from narrkit.evaluators.accuracy import Accuracy
+from narrkit.evaluators.bleu import Bleu
+from narrkit.evaluators.judge import Judge
+from narrkit.evaluators.meteor import Meteor
 from narrkit.evaluators.rouge import Rouge
+from narrkit.evaluators.squad import F1, ExactMatch
 
 COMPONENTS: dict[str, type[Component]] = {
+    "accuracy": Accuracy,
+    "bleu": Bleu,
     "exact-match": ExactMatch,
+    "f1": F1,
+    "judge": Judge,
+    "meteor": Meteor,
     "rouge": Rouge,
 }

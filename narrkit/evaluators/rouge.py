@@ -29,20 +29,24 @@ class Rouge(Evaluator):
     def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
         from rouge_score import rouge_scorer, tokenizers
 
-        letters = [char for prediction in predictions for char in "".join(prediction.references) if char.isalpha()]
-        if sum(not char.isascii() for char in letters) > len(letters) / 4:
-            log.warning("ROUGE counts only the letters a to z, so it says little about these references.")
+        _warn_of_other_letters(predictions)
         # Without a tokenizer the scorer logs a line, which sets up the program's root logger.
         scorer = rouge_scorer.RougeScorer(_METRICS, tokenizer=tokenizers.DefaultTokenizer(self.stem))
-        return [self._combined([scorer.score(text, one.text) for text in one.references]) for one in predictions]
+        return [self._score(scorer, prediction) if prediction.references else {} for prediction in predictions]
 
-    def _combined(self, by_reference: Sequence[Any]) -> dict[str, float]:
-        combine = max if self.references == "max" else fmean
-        parts = {metric: (metric, _FIELDS[self.measure]) for metric in _METRICS} | {
-            "rougeL_recall": ("rougeL", "recall")
-        }
-        return {
-            name: 100 * combine([getattr(scores[metric], field) for scores in by_reference])
-            for name, (metric, field) in parts.items()
-            if by_reference
-        }
+    def _score(self, scorer: Any, prediction: Prediction) -> dict[str, float]:
+        by_reference = [scorer.score(reference, prediction.text) for reference in prediction.references]
+        scores = {metric: self._combined(by_reference, metric, _FIELDS[self.measure]) for metric in _METRICS}
+        scores["rougeL_recall"] = self._combined(by_reference, "rougeL", "recall")
+        return scores
+
+    def _combined(self, by_reference: Sequence[Any], metric: str, field: str) -> float:
+        values = [getattr(scores[metric], field) for scores in by_reference]
+        return 100 * (max(values) if self.references == "max" else fmean(values))
+
+
+def _warn_of_other_letters(predictions: Sequence[Prediction]) -> None:
+    references = "".join("".join(prediction.references) for prediction in predictions)
+    letters = list(filter(str.isalpha, references))
+    if sum(not letter.isascii() for letter in letters) > len(letters) / 4:
+        log.warning("ROUGE counts only the letters a to z, so it says little about these references.")

@@ -8,29 +8,33 @@ from narrkit.runs.folder import Run
 
 
 def breakdown(runs: Mapping[str, Run], only: str | None = None, metric: str | None = None) -> list[dict[str, Any]]:
-    """A record for each run in each group of each slice."""
+    """A record for each run in each group of each slice, or of the slice named `only`."""
+    known: set[str] = set()
     records = []
     for label, run in runs.items():
-        slices = run.results["slices"]
-        if only is not None and only not in slices:
-            raise unknown(f"slice of {run.path}:", only, slices)
-        for name in [only] if only else slices:
-            shown = run.require_metric(metric) if metric else _usual_metric(run, name)
-            records += [
-                {
-                    "run": label,
-                    "slice": name,
-                    "group": group,
-                    "n": found["n"],
-                    "metric": shown,
-                    **found["metrics"][shown],
-                }
-                for group, found in slices[name].items()
-                if shown in found["metrics"]
-            ]
+        for name in run.results["slices"]:
+            known.add(name)
+            if only in (None, name):
+                shown = run.require_metric(metric) if metric else _usual_metric(run, name)
+                records += _records(label, run, name, shown)
+    if only is not None and only not in known:
+        raise unknown("slice", only, known)
+    return records
+
+
+def _records(label: str, run: Run, slice_name: str, metric: str | None) -> list[dict[str, Any]]:
+    lines = run.predictions() if run.failed else []
+    failed_groups = [line["slices"].get(slice_name) for line in lines if "error" in line]
+    records = []
+    for group, found in run.results["slices"][slice_name].items():
+        if metric in found["metrics"]:
+            record = {"run": label, "slice": slice_name, "group": group, "n": found["n"], "metric": metric}
+            records.append(record | found["metrics"][metric] | {"failed": failed_groups.count(group)})
     return records
 
 
 def _usual_metric(run: Run, slice_name: str) -> str | None:
     # Recall asks whether the answer is in there at all, however much else was copied with it.
-    return "rougeL_recall" if slice_name == "abstractiveness" and "rougeL_recall" in run.metrics else run.main_metric
+    if slice_name == "abstractiveness" and run.main_metric == "rougeL" and "rougeL_recall" in run.metrics:
+        return "rougeL_recall"
+    return run.main_metric

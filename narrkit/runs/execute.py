@@ -1,60 +1,62 @@
-"""Runs a job over its items into a folder, going on from wherever the same job stopped."""
+"""Carries a run out in its folder: predict, save, score. It goes on from wherever the same run stopped."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from narrkit.config.job import Job, with_later_settings
-from narrkit.core.errors import NarrkitError, first_line
+from narrkit.core.errors import first_line
 from narrkit.core.progress import log, progress
-from narrkit.core.storage import occupied
 from narrkit.models.memory import seconds_loading
-from narrkit.runs.failures import outcomes
 from narrkit.runs.folder import RESULTS, Line, Run, RunWriter
-from narrkit.runs.provenance import provenance, signature, with_settings
+from narrkit.runs.predicting import predict
+from narrkit.runs.scoring import directions, mark, name_metrics, scored_line, totals
+from narrkit.runs.specification import Specification, require_same_run
 from narrkit.runs.summary import summarize
-from narrkit.runs.tasks import Outcome, Task
 
 
-def execute(job: Job, task: Task, items: Sequence[Any], data: Mapping[str, Any], out: Path) -> Run:
-    """The complete run. `data` records where the items came from."""
-    config = job.config() | ({"data": dict(data)} if data else {})
-    facts = provenance(job, items)
-    results: dict[str, Any] = {
-        "status": "running",
-        "kind": task.kind,
-        "n": len(items),
-        "metrics": {},
-        "slices": {},
-        "signature": signature(job, task.kind, data.get("split"), len(items), facts),
-        "seconds": {"load": 0.0, "predict": 0.0},
-        "provenance": facts,
-    }
+def execute(wanted: Specification, out: Path, predictions: Sequence[Line] | None = None) -> Run:
+    """The complete run. With `predictions`, a line for each item, nothing is left but to score them."""
+    results = _first_results(wanted)
     writer = RunWriter(out)
     with RESULTS.holding(out):
-        if RESULTS.is_in(out) and not _failed_at_once(earlier := Run(out)):
-            _require_same(earlier, config, results)
-            if earlier.results["status"] == "complete" and len(earlier.predictions()) == len(items):
+        earlier = Run(out)
+        if RESULTS.is_in(out) and not _failed_at_once(earlier):
+            require_same_run(earlier, wanted)
+            if earlier.results["status"] == "complete" and len(earlier.predictions()) == len(wanted.items):
                 log.warning("%s already holds this run, so nothing was run again.", out)
                 return earlier
-            results["seconds"] = earlier.results["seconds"]
+            _carry_over(earlier, results, writer)
         writer.report(results)
-        writer.start(config, task.passages(items))
-        done = len(Run(out).predictions())
+        writer.start(wanted.config, wanted.task.passages(wanted.items))
+        if predictions is not None:
+            writer.replace_predictions(predictions)
         try:
-            with progress("Predicting", len(items), done) as advance:
-                for chunk in _timed(outcomes(task, items[done:], has_worked=done > 0), results["seconds"]):
-                    writer.append(_scored(job, chunk))
-                    writer.report(results)
-                    advance(len(chunk))
+            _predict_the_rest(wanted, writer, results)
+            results |= _score(wanted, writer)
         except Exception as error:
             with suppress(OSError):  # a full disk has no room for the news either
                 writer.report(results | {"status": "failed", "error": first_line(error)})
             raise
-        writer.report(results | summarize(Run(out).predictions(), job.seed) | {"status": "complete"})
+        writer.report(results | {"status": "complete"})
+        writer.forget_marks()
     return Run(out)
+
+
+def _first_results(wanted: Specification) -> dict[str, Any]:
+    return {
+        "status": "running",
+        "kind": wanted.task.kind,
+        "n": len(wanted.items),
+        "metrics": {},
+        "directions": {},
+        "scored_by": {},
+        "slices": {},
+        "signature": wanted.signature,
+        "seconds": {"load": 0.0, "predict": 0.0},
+        "provenance": dict(wanted.provenance),
+    }
 
 
 def _failed_at_once(run: Run) -> bool:
@@ -62,38 +64,63 @@ def _failed_at_once(run: Run) -> bool:
     return run.results["status"] == "failed" and not run.predictions()
 
 
-def _require_same(earlier: Run, config: Mapping[str, Any], results: Mapping[str, Any]) -> None:
-    if earlier.results["signature"] == results["signature"]:
-        return
-    saved = earlier.config() if (earlier.path / "config.yaml").exists() else {}
-    source = {"data": saved.pop("data", {})}
-    settings = with_later_settings(saved)
-    if with_settings(earlier.results["signature"], settings) != results["signature"]:
-        before, now = (
-            {"the data's hash": one["provenance"]["data_hash"], "signature": one["signature"]}
-            for one in (earlier.results, results)
-        )
-        raise occupied(earlier.path, settings | source | before, {**config, **now})
+def _carry_over(earlier: Run, results: dict[str, Any], writer: RunWriter) -> None:
+    """Keep the time that an unfinished run has taken and the version that began it, and its scores if they hold."""
+    results["seconds"] = earlier.results["seconds"]
+    stored = earlier.results["provenance"]
+    first_version = stored.get("begun_by", stored["versions"]["narrkit"])
+    if first_version != results["provenance"]["versions"]["narrkit"]:
+        results["provenance"]["begun_by"] = first_version
+    if earlier.results["signature"] != results["signature"]:
+        writer.forget_marks()
 
 
-def _timed(chunks: Iterator[list[Outcome]], seconds: dict[str, float]) -> Iterator[list[Outcome]]:
-    """The chunks, with the time that each took to make added to `seconds`."""
-    start, loading_before = time.perf_counter(), seconds_loading()
-    for chunk in chunks:
+def _predict_the_rest(wanted: Specification, writer: RunWriter, results: dict[str, Any]) -> None:
+    done = len(Run(writer.path).predictions())
+    groups = predict(wanted.job, wanted.task, wanted.items[done:], has_worked=done > 0)
+    with progress("Predicting", len(wanted.items), done) as advance:
+        for lines in _timed(groups, results["seconds"]):
+            writer.append_predictions(lines)
+            writer.report(results)
+            advance(len(lines))
+
+
+def _timed(groups: Iterator[list[Line]], seconds: dict[str, float]) -> Iterator[list[Line]]:
+    """The groups of lines, with the time that each took to make added to `seconds`."""
+    while True:
+        start = time.perf_counter()
+        loading_before = seconds_loading()
+        lines = next(groups, None)
+        if lines is None:
+            return
         loading = seconds_loading() - loading_before
         seconds["load"] += loading
         seconds["predict"] += time.perf_counter() - start - loading
-        yield chunk
-        start, loading_before = time.perf_counter(), seconds_loading()
+        yield lines
 
 
-def _scored(job: Job, chunk: Sequence[Outcome]) -> list[Line]:
-    lines, predictions = zip(*chunk, strict=True)
-    scores: list[dict[str, float]] = [{} for _ in lines]
-    for name, evaluator in job.evaluators.items():
-        given = evaluator.score(predictions)
-        if len(given) != len(lines):
-            raise NarrkitError(f"The evaluator {name} gave {len(given)} scores for {len(lines)} predictions.")
-        for merged, own in zip(scores, given, strict=True):
-            merged.update({metric: float(value) for metric, value in own.items()})
-    return [line | {"scores": own} for line, own in zip(lines, scores, strict=True)]
+def _score(wanted: Specification, writer: RunWriter) -> dict[str, Any]:
+    """Add the scores to the saved predictions, and return what results.json says of them."""
+    evaluators = wanted.job.evaluators
+    lines = Run(writer.path).predictions()
+    _mark_the_rest(wanted, lines, writer)
+    marks = writer.marks()
+    metrics = name_metrics(marks)
+    scored = [scored_line(line, given, metrics) for line, given in zip(lines, marks, strict=True)]
+    writer.replace_predictions(scored)
+    scored_by = {name: metric.evaluator for name, metric in metrics.items()}
+    summary = summarize(scored, wanted.job.seed, totals(evaluators, metrics))
+    for name in evaluators:
+        if name not in scored_by.values() and metrics:
+            summary["notes"].append(f"The evaluator {name} could score none of these items.")
+    return summary | {"directions": directions(evaluators, metrics), "scored_by": scored_by}
+
+
+def _mark_the_rest(wanted: Specification, lines: Sequence[Line], writer: RunWriter) -> None:
+    done = len(writer.marks())
+    with progress("Scoring", len(lines), done) as advance:
+        for batch in wanted.task.batches(wanted.items[done:]):
+            predictions = list(map(wanted.task.prediction, batch, lines[done : done + len(batch)]))
+            writer.append_marks(mark(wanted.job.evaluators, predictions))
+            done += len(batch)
+            advance(len(batch))

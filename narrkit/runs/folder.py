@@ -1,24 +1,30 @@
 """The files of a run, and the only code that reads or writes them."""
 
+import csv
+import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from narrkit.core.errors import InputError, first_line, unknown
+from narrkit.core.progress import log
 from narrkit.core.records import Candidate, Step, Story
-from narrkit.core.storage import Manifest, as_lines, replace_file
+from narrkit.core.storage import Manifest, as_lines, digest, replace_file
+from narrkit.documents.sheets import as_dataframe, as_html, as_typed, interval
 from narrkit.documents.text import read_text
+from narrkit.runs.migration import migrate_results
 
-RESULTS = Manifest("results.json", version=1, command="eval")
+RESULTS = Manifest("results.json", version=1, command="eval", migrate=migrate_results)
 
 Line = dict[str, Any]
 """One line of predictions.jsonl."""
+
+_MAIN_METRICS = ("accuracy", "rougeL")
 
 
 @dataclass(frozen=True, init=False)
@@ -40,7 +46,26 @@ class Run:
         """Each metric's `value`, and the `low` and `high` of its 95% interval."""
         return self.results["metrics"]
 
+    @property
+    def main_metric(self) -> str | None:
+        """Accuracy or ROUGE-L if it has them, and otherwise its first metric."""
+        for metric in (*_MAIN_METRICS, *self.metrics):
+            if metric in self.metrics:
+                return metric
+        return None
+
+    @property
+    def failed(self) -> int:
+        """How many of its items failed, and were scored as empty."""
+        return self.results.get("failed", 0)
+
+    def higher_is_better(self, metric: str) -> bool | None:
+        """None for a metric that has no direction, such as a length."""
+        direction = self.results["directions"].get(metric)
+        return None if direction is None else direction == "higher"
+
     def config(self) -> dict[str, Any]:
+        """What config.yaml holds."""
         return read_config(self.path / "config.yaml")
 
     def predictions(self) -> list[Line]:
@@ -51,19 +76,26 @@ class Run:
 
     def stories(self) -> list[Story]:
         """The stories of a generator's run."""
-        return [Story(line["ending"], line["text"], tuple(map(_step, line["steps"]))) for line in self.predictions()]
+        return [story_in(line) for line in self.predictions()]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each item, and a column for each slice and each score."""
+        return as_dataframe([_flat_record(line) for line in self.predictions()])
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for metric, found in self.metrics.items():
+            rows.append([metric, f"{found['value']:.2f}", interval(found["low"], found["high"]), str(self.failed)])
+        return as_html([str(self.path), "value", "95% interval", "failed items"], rows)
 
     def require_metric(self, metric: str) -> str:
         if metric not in self.metrics:
             raise unknown(f"metric of {self.path}:", metric, self.metrics)
         return metric
 
-    @property
-    def main_metric(self) -> str | None:
-        return "rougeL" if "rougeL" in self.metrics else next(iter(self.metrics), None)
-
     def require_complete(self) -> None:
-        if (status := self.results["status"]) != "complete":
+        status = self.results["status"]
+        if status != "complete":
             raise InputError(f"{self.path} is not complete (it is {status}). Run its command again to finish it.")
         if len(self.predictions()) != self.results["n"]:
             raise InputError(
@@ -71,21 +103,20 @@ class Run:
             )
 
 
-def open_runs(runs: Iterable[Run | str | Path]) -> list[Run]:
-    """The runs, once each is known to be complete."""
-    opened = [run if isinstance(run, Run) else Run(run) for run in runs]
-    for run in opened:
-        run.require_complete()
-    return opened
+def story_in(line: Line) -> Story:
+    steps = []
+    for step in line["steps"]:
+        candidates = tuple(Candidate(**candidate) for candidate in step["candidates"])
+        steps.append(Step(step["text"], step["question"], candidates))
+    return Story(line["ending"], line["text"], tuple(steps))
 
 
-def labels_of(runs: Sequence[Run]) -> list[str]:
-    """What to call each run in a table: as much of the end of its path as tells it from the others."""
-    paths = [run.path.resolve().parts for run in runs]
-    if len(set(paths)) < len(paths):
-        raise InputError("A run is given twice. Name each once.")
-    depth = next(depth for depth in count(1) if len({parts[-depth:] for parts in paths}) == len(paths))
-    return ["/".join(parts[-depth:]) for parts in paths]
+def _flat_record(line: Line) -> dict[str, Any]:
+    record = {key: value for key, value in line.items() if key not in ("slices", "scores", "statistics")}
+    record |= line["scores"]
+    for name, group in line["slices"].items():
+        record[f"slice.{name}" if name in record else name] = group
+    return record
 
 
 def read_config(file: Path) -> dict[str, Any]:
@@ -104,21 +135,38 @@ class RunWriter:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._predictions = path / "predictions.jsonl"
+        self._marks = path / ".marks.jsonl"  # the scores so far, until every item has them
 
     def start(self, config: Mapping[str, Any], passages: Mapping[str, str]) -> None:
         replace_file(self.path / "config.yaml", yaml.safe_dump(dict(config), sort_keys=False, allow_unicode=True))
-        replace_file(
-            self.path / "passages.jsonl", as_lines({"id": key, "text": text} for key, text in passages.items())
-        )
-        # Rewriting drops a last line that was half written.
-        replace_file(self.path / "predictions.jsonl", as_lines(Run(self.path).predictions()))
-
-    def append(self, lines: Iterable[Line]) -> None:
-        with (self.path / "predictions.jsonl").open("a", encoding="utf-8") as stream:
-            stream.write(as_lines(lines))
+        records = [{"id": key, "text": text} for key, text in passages.items()]
+        replace_file(self.path / "passages.jsonl", as_lines(records))
+        for file in (self._predictions, self._marks):  # writing them again drops a last line that was half written
+            replace_file(file, as_lines(_read_lines(file)))
 
     def report(self, results: Mapping[str, Any]) -> None:
         RESULTS.write(self.path, results)
+
+    def append_predictions(self, lines: Iterable[Line]) -> None:
+        _append(self._predictions, [line | {"scores": {}} for line in lines])
+
+    def replace_predictions(self, lines: Iterable[Line]) -> None:
+        replace_file(self._predictions, as_lines(lines))
+
+    def marks(self) -> list[dict[str, Any]]:
+        return _read_lines(self._marks)
+
+    def append_marks(self, marks: Iterable[Mapping[str, Any]]) -> None:
+        _append(self._marks, marks)
+
+    def forget_marks(self) -> None:
+        self._marks.unlink(missing_ok=True)
+
+
+def _append(file: Path, records: Iterable[Mapping[str, Any]]) -> None:
+    with file.open("a", encoding="utf-8") as stream:
+        stream.write(as_lines(records))
 
 
 def _read_lines(file: Path) -> list[Line]:
@@ -131,5 +179,102 @@ def _read_lines(file: Path) -> list[Line]:
         raise InputError(f"{file} is damaged ({error}). Run it again with another --out.") from error
 
 
-def _step(saved: Mapping[str, Any]) -> Step:
-    return Step(saved["text"], saved["question"], tuple(Candidate(**candidate) for candidate in saved["candidates"]))
+# Several runs
+
+
+@dataclass(frozen=True)
+class FailedJob:
+    """A job of a sweep that left no complete run."""
+
+    label: str
+    error: str
+
+
+def open_runs(runs: Iterable[Run | str | Path]) -> list[Run]:
+    """The runs, once each is known to be complete. A sweep's folder stands for its complete runs."""
+    opened = []
+    for given in runs:
+        if is_sweep(given):
+            opened += _complete_runs_in(Path(str(given)))
+        else:
+            opened.append(given if isinstance(given, Run) else Run(given))
+    for run in opened:
+        run.require_complete()
+    return opened
+
+
+def is_sweep(given: Run | str | Path) -> bool:
+    """Whether it is a folder of runs, and no run itself."""
+    if isinstance(given, Run) or RESULTS.is_in(Path(given)):
+        return False
+    return (Path(given) / "summary.csv").is_file() or bool(_runs_below(Path(given)))
+
+
+def _runs_below(folder: Path) -> list[Run]:
+    # An evaluation's job is a run, and a training's job holds its runs.
+    files = [*folder.glob(f"[!.]*/{RESULTS.name}"), *folder.glob(f"[!.]*/[!.]*/{RESULTS.name}")]
+    return [Run(file.parent) for file in sorted(files)]
+
+
+def _complete_runs_in(folder: Path) -> list[Run]:
+    for job in failed_jobs(folder):
+        log.warning("%s is not complete, so it is left out: %s.", folder / job.label, job.error)
+    complete = [run for run in _runs_below(folder) if run.results["status"] == "complete"]
+    if not complete:
+        raise InputError(
+            f"{folder} holds no complete run. Run its command again to finish it; a training needs --eval-data."
+        )
+    return complete
+
+
+def failed_jobs(folder: Path) -> list[FailedJob]:
+    """The jobs of a sweep that failed or have not finished, also those that never began a run."""
+    errors = {}
+    summary = folder / "summary.csv"
+    if summary.is_file():
+        for row in csv.DictReader(io.StringIO(summary.read_text(encoding="utf-8-sig"))):
+            if row.get("run") and row.get("status") != "complete":
+                errors[as_typed(row["run"])] = as_typed(row.get("error") or "it is unfinished")
+    for run in _runs_below(folder):
+        label = run.path.relative_to(folder).as_posix()
+        if run.results["status"] == "complete":
+            errors.pop(label, None)
+        else:
+            errors.setdefault(label, run.results.get("error", "it is unfinished"))
+    return [FailedJob(label, error) for label, error in errors.items()]
+
+
+def labels_of(runs: Sequence[Run]) -> list[str]:
+    """What to call each run in a table: as much of the end of its path as tells it from the others."""
+    paths = [run.path.resolve() for run in runs]
+    if len(set(paths)) < len(paths):
+        raise InputError("A run is given twice. Name each once.")
+    names = [_naming_parts(path) for path in paths]
+    for depth in range(1, max(map(len, names), default=0) + 1):
+        labels = ["/".join(parts[-depth:]) for parts in names]
+        if len(set(labels)) == len(labels):
+            return labels
+    return [str(path) for path in paths]
+
+
+def _naming_parts(path: Path) -> tuple[str, ...]:
+    """The parts of a run's path. A trained model's run goes by the model's name."""
+    if not (path.parent / "training.json").is_file():
+        return path.parts
+    name = path.parent.name if path.name == "eval" else f"{path.parent.name}/{path.name}"
+    return (*path.parent.parent.parts, name)
+
+
+def group_by_items(runs: Iterable[Run]) -> list[list[Run]]:
+    """The runs in groups that were made on the same items, and can therefore be compared."""
+    groups: dict[str, list[Run]] = {}
+    for run in runs:
+        items = sorted(item_in(line) for line in run.predictions())
+        groups.setdefault(digest("".join(items)), []).append(run)
+    return list(groups.values())
+
+
+def item_in(line: Line) -> str:
+    """All that two lines share if they are about the same item. The order of its options is left free."""
+    fields = [line.get(key) for key in ("id", "story_id", "passage_id", "question", "references", "ending")]
+    return json.dumps([*fields, sorted(line.get("choices", []))])

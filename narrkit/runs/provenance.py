@@ -3,77 +3,127 @@
 import json
 import os
 import platform
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from narrkit.config.build import name_of
 from narrkit.config.job import Job
-from narrkit.core.identity import identity_of
+from narrkit.config.schema import CHOICE, Config
+from narrkit.core.identity import identity_of, method_changes
 from narrkit.core.storage import digest
 from narrkit.models.ready import models_of
 from narrkit.registry.entries import FILE_VERSION, installed
 
-_LIBRARIES = ("narrkit", "torch", "transformers", "ctranslate2", "peft", "spacy", "rouge-score", "numpy")
+Provenance = dict[str, Any]
+
+_LIBRARIES = (
+    "narrkit",
+    "torch",
+    "transformers",
+    "ctranslate2",
+    "peft",
+    "spacy",
+    "rouge-score",
+    "sacrebleu",
+    "nltk",
+    "numpy",
+)
 
 
-def provenance(job: Job, items: Sequence[Any]) -> dict[str, Any]:
-    entries = filter(None, map(installed().entry_of, job.parts()))
+def provenance_of(job: Job, items: Sequence[Any]) -> Provenance:
     return {
-        "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
-        "plugins": {entry.plugin: entry.version for entry in entries},
-        "models": [
-            {"id": model.id, "precision": model.precision, **model.backend.provenance(model)}
-            for model in models_of(job)
-        ],
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        "plugins": plugins_of(job),
+        "models": [_model_record(model) for model in models_of(job)],
         "data_hash": digest("".join(digest(identity_of(item)) for item in items)),
         "protocols": {name: evaluator.protocol() for name, evaluator in job.evaluators.items()},
+        "signatures": _own_signatures(job, items),
+        "method_changes": method_changes(job.parts(), items),
         "seed": job.seed,
         "hardware": _hardware(),
     }
 
 
-def signature(job: Job, kind: str, split: str | None, count: int, facts: Mapping[str, Any]) -> str:
-    """Two scores with the same signature were measured in the same way. `settings` is a hash of the config."""
-    dataset = name_of(job.components["dataset"]) if "dataset" in job.components else "endings"
-    fields = [
-        ",".join(filter(None, [f"{dataset}:{split or 'all'}", _own(job, "dataset")])),
-        f"n:{count}",
-        *(f"{name}:{protocol}" for name, protocol in facts["protocols"].items()),
-        f"data:{facts['data_hash'][:8]}",
-        ",".join(filter(None, [f"{kind}:{name_of(job.components[kind])}", _own(job, kind)])),
-        *dict.fromkeys(map(_model_field, facts["models"])),
-        _settings_field(job.config()),
-        *(f"{name}:{own}" for name, own in facts["plugins"].items() if own.startswith(FILE_VERSION)),
-        f"seed:{job.seed}",
-        f"narrkit:{facts['versions']['narrkit']}",
-    ]
-    return "|".join(fields)
+def plugins_of(job: Job) -> dict[str, str]:
+    """The version of each plugin that the job has a component of."""
+    versions = {}
+    for part in job.parts():
+        entry = installed().entry_of(part)
+        if entry:
+            versions[entry.plugin] = entry.version
+    return versions
 
 
-def _own(job: Job, kind: str) -> str:
-    # A component may have a setting that hides the method.
-    return own() if callable(own := getattr(job.components.get(kind), "signature", None)) else ""
+def _model_record(model: Any) -> dict[str, Any]:
+    return {"id": model.id, "precision": model.precision, **model.backend.provenance(model)}
 
 
-def with_settings(signature: str, config: Mapping[str, Any]) -> str:
-    return re.sub(r"(?<=\|)settings:\w+", _settings_field(config), signature)
-
-
-def _settings_field(config: Mapping[str, Any]) -> str:
-    return f"settings:{digest(json.dumps(config, sort_keys=True))[:8]}"
-
-
-def _model_field(model: Mapping[str, str]) -> str:
-    revisions = "+".join(model[key][:7] for key in ("revision", "adapter_revision") if key in model)
-    return f"model:{model['id']}{'@' if revisions else ''}{revisions},{model['precision']}"
+def _own_signatures(job: Job, items: Sequence[Any]) -> dict[str, str]:
+    """What each component adds to the signature, and under `choice`, how the reader picks an option."""
+    signatures = {}
+    for kind, component in job.components.items():
+        if callable(component.signature):  # a plugin may have a setting of that name
+            signatures[kind] = component.signature()
+    if "reader" in job.components and any(question.choices for question in items):
+        signatures["choice"] = job.components["reader"].choosing()
+    return signatures
 
 
 def _hardware() -> dict[str, Any]:
     hardware: dict[str, Any] = {"platform": platform.platform(), "cores": os.cpu_count()}
-    if torch := sys.modules.get("torch"):  # a job with no model should not wait for torch to import
+    torch = sys.modules.get("torch")  # a job with no model should not wait for torch to import
+    if torch:
         hardware["cpu_features"] = torch.backends.cpu.get_cpu_capability()
         hardware["gpus"] = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
     return hardware
+
+
+def signature(settings: Config, kind: str, split: str | None, count: int, provenance: Provenance) -> str:
+    """Two scores with the same signature were measured in the same way. The settings stand in it as a hash."""
+    own = provenance["signatures"]
+    dataset = settings["dataset"][CHOICE] if "dataset" in settings else "endings"
+    fields = [_field(dataset, split or "all", own.get("dataset")), f"n:{count}"]
+    for name, protocol in provenance["protocols"].items():
+        fields.append(f"{name}:{protocol}")
+    fields.append(f"data:{provenance['data_hash'][:8]}")
+    for key in (kind, "qa"):
+        if key in settings:
+            fields.append(_field(key, settings[key][CHOICE], own.get(key)))
+    if "choice" in own:
+        fields.append(f"choice:{own['choice']}")
+    fields += dict.fromkeys(f"model:{exact_name(model)}" for model in provenance["models"])
+    if provenance["method_changes"]:
+        fields.append(f"method:{','.join(sorted(provenance['method_changes']))}")
+    fields.append(f"settings:{digest(json.dumps(settings, sort_keys=True))[:8]}")
+    for name, plugin_version in provenance["plugins"].items():
+        if plugin_version.startswith(FILE_VERSION):
+            fields.append(f"{name}:{plugin_version}")
+    fields.append(f"seed:{provenance['seed']}")
+    fields.append(f"narrkit:{provenance['versions']['narrkit']}")
+    return "|".join(fields)
+
+
+def _field(key: str, value: str, details: str | None) -> str:
+    return f"{key}:{value},{details}" if details else f"{key}:{value}"
+
+
+def exact_name(model: Mapping[str, str]) -> str:
+    """A model of a run's provenance, by its id, the revisions of its weights and its precision."""
+    revisions = "+".join(model[key][:7] for key in ("revision", "adapter_revision") if key in model)
+    name = f"{model['id']}@{revisions}" if revisions else model["id"]
+    return f"{name},{model['precision']}"
+
+
+def models_named_in(settings: Config, provenance: Provenance) -> list[dict[str, Any]]:
+    """The models of a run's provenance that some part of its config names."""
+    ids = _ids_in(settings)
+    return [model for model in provenance["models"] if model["id"] in ids]
+
+
+def _ids_in(node: Config) -> list[object]:
+    ids = [node.get("id")]
+    for value in node.values():
+        if isinstance(value, dict):
+            ids += _ids_in(value)
+    return ids

@@ -1,52 +1,97 @@
 """The slices that every question has, beside those that its dataset gives it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from narrkit.core.records import Question
 from narrkit.text.sentences import sentences
 from narrkit.text.words import rouge_tokens, words
 
-_TYPES = {"who": "who", "whom": "who", "whose": "who", "which": "what"} | {
-    word: word for word in ("what", "when", "where", "why", "how")
+_TYPE_OF_WORD = {
+    "who": "who",
+    "whom": "who",
+    "whose": "who",
+    "what": "what",
+    "which": "what",
+    "when": "when",
+    "where": "where",
+    "why": "why",
+    "how": "how",
 }
-_LEVELS = ((1.5, "1 lowest"), (1.0, "2 low"), (0.5, "3 high"), (0.0, "4 highest"))
-
-Ngrams = tuple[Counter[str], Counter[tuple[str, str]]]
+_LEAST_OVERLAP = {"1 lowest": 1.5, "2 low": 1.0, "3 high": 0.5}
 
 
 def slices_of(question: Question) -> dict[str, str]:
-    shared = overlap(question)
-    level = next(name for least, name in _LEVELS if shared >= least)
-    return {"question_type": question_type(question.text), "abstractiveness": level, **question.slices}
+    slices = {"question_type": question_type(question.text)}
+    if question.passage:  # another system's answers may come without the stories
+        slices["abstractiveness"] = abstractiveness(question)
+    return slices | dict(question.slices)
 
 
 def question_type(question: str) -> str:
     """Its question word. In "When it rained, who left?" that is the one after the comma."""
-    clauses = [found for part in question.split(",") if (found := words(part))]
-    leads_in = len(clauses) > 1 and clauses[0][0] == "when" and clauses[-1][0] in _TYPES
-    return next((_TYPES[word] for word in (clauses[-1] if leads_in else words(question)) if word in _TYPES), "other")
+    clauses = [words(part) for part in question.split(",") if words(part)]
+    opens_with_a_time = len(clauses) > 1 and clauses[0][0] == "when" and clauses[-1][0] in _TYPE_OF_WORD
+    for word in clauses[-1] if opens_with_a_time else words(question):
+        if word in _TYPE_OF_WORD:
+            return _TYPE_OF_WORD[word]
+    return "other"
+
+
+def abstractiveness(question: Question) -> str:
+    shared = overlap(question)
+    for level, least in _LEAST_OVERLAP.items():
+        if shared >= least:
+            return level
+    return "4 highest"
 
 
 def overlap(question: Question) -> float:
     """ROUGE-1 plus ROUGE-2 precision of the question against the sentence most like it. Less is more abstractive."""
-    unigrams, bigrams = _ngrams(question.text)
-    return max(
-        (
-            (unigrams & theirs[0]).total() / max(unigrams.total(), 1)
-            + (bigrams & theirs[1]).total() / max(bigrams.total(), 1)
-            for theirs in _sentence_ngrams(question.passage)
-        ),
-        default=0.0,
-    )
+    index = _index_of(question.passage)
+    tokens = rouge_tokens(question.text)
+    by_sentence = index.precision(zip(tokens)) + index.precision(pairwise(tokens))
+    return float(by_sentence.max(initial=0.0))
 
 
-@lru_cache(maxsize=8)
-def _sentence_ngrams(passage: str) -> list[Ngrams]:
-    return [_ngrams(span.text) for span in sentences(passage)]
+class _TokenIndex:
+    """Where each token of a passage stands, so that a question visits only the sentences that have its words."""
+
+    def __init__(self, passage: str) -> None:
+        spans = sentences(passage)
+        positions: dict[str, list[int]] = defaultdict(list)
+        sentence_at: list[int] = []
+        for number, span in enumerate(spans):
+            for token in rouge_tokens(span.text):
+                positions[token].append(len(sentence_at))
+                sentence_at.append(number)
+            sentence_at.append(number)  # a gap, so that no n-gram spans two sentences
+        self._positions = {token: np.array(places) for token, places in positions.items()}
+        self._sentence_at = np.array(sentence_at, dtype=int)
+        self._sentence_count = len(spans)
+
+    def precision(self, ngrams: Iterable[tuple[str, ...]]) -> NDArray[np.float64]:
+        """For each sentence, the share of these n-grams that it has."""
+        wanted = Counter(ngrams)
+        shared = np.zeros(self._sentence_count)
+        for ngram, count in wanted.items():
+            numbers, occurrences = np.unique(self._sentence_at[self._starts(ngram)], return_counts=True)
+            shared[numbers] += np.minimum(occurrences, count)
+        return shared / max(wanted.total(), 1)
+
+    def _starts(self, ngram: tuple[str, ...]) -> NDArray[np.int_]:
+        nowhere = np.array([], dtype=int)
+        starts = self._positions.get(ngram[0], nowhere)
+        for offset, token in enumerate(ngram[1:], start=1):
+            starts = np.intersect1d(starts, self._positions.get(token, nowhere) - offset, assume_unique=True)
+        return starts
 
 
-def _ngrams(text: str) -> Ngrams:
-    tokens = rouge_tokens(text)
-    return Counter(tokens), Counter(pairwise(tokens))
+@lru_cache(maxsize=16)
+def _index_of(passage: str) -> _TokenIndex:
+    return _TokenIndex(passage)

@@ -1,91 +1,180 @@
-"""The two things that a run can do with its items: answer them, or write toward them."""
+"""What a run evaluates: a reader on questions, or a generator on endings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import ClassVar
+from functools import lru_cache
+from typing import Any, ClassVar, Protocol
 
 from narrkit.config.job import Job
 from narrkit.core.errors import NarrkitError
 from narrkit.core.interfaces import OnStep
 from narrkit.core.records import Answer, Ending, Prediction, Question, Story
 from narrkit.core.storage import digest
-from narrkit.qa.reading import read
-from narrkit.runs.folder import Line
+from narrkit.qa.reading import is_long, read
+from narrkit.runs.folder import Line, story_in
 from narrkit.runs.slicing import slices_of
 
-Outcome = tuple[Line, Prediction]
+_QUESTIONS_IN_A_BATCH = 64
+_LONG_QUESTIONS_IN_A_BATCH = 4  # each takes many passages to answer
 
 
-@dataclass(frozen=True)
+class Task(Protocol):
+    """All that a run needs to know about its items. A prediction is saved as a line, and scored from that line."""
+
+    kind: ClassVar[str]
+    """The kind of component that is evaluated."""
+    item_type: ClassVar[type]
+
+    def batches(self, items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+        """The items in order, in the groups that are worked on and saved together."""
+
+    def predict(self, job: Job, items: Sequence[Any]) -> list[Line]:
+        """A line of predictions.jsonl for each item."""
+
+    def blank(self, item: Any) -> Line:
+        """The line of an item that failed."""
+
+    def prediction(self, item: Any, line: Line) -> Prediction:
+        """What an evaluator is given for a saved line."""
+
+    def item(self, line: Line, passages: Mapping[str, str]) -> Any:
+        """The item that a saved line was made from, for scoring without the dataset."""
+
+    def passages(self, items: Sequence[Any]) -> dict[str, str]:
+        """The texts that the lines refer to by id."""
+
+    def text_of(self, item: Any) -> str:
+        """The text whose language is checked."""
+
+    def unused_kinds(self, items: Sequence[Any]) -> set[str]:
+        """The kinds of component that have no effect on these items."""
+
+
 class Answering:
-    job: Job
+    """A reader answers questions."""
 
     kind: ClassVar[str] = "reader"
     item_type: ClassVar[type] = Question
-    chunk: ClassVar[int] = 64
+
+    def batches(self, questions: Sequence[Question]) -> Iterator[Sequence[Question]]:
+        batch: list[Question] = []
+        for question in questions:
+            batch.append(question)
+            if len(batch) == _QUESTIONS_IN_A_BATCH or sum(map(is_long, batch)) == _LONG_QUESTIONS_IN_A_BATCH:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+
+    def predict(self, job: Job, questions: Sequence[Question]) -> list[Line]:
+        answers = read(job.components["reader"], questions, job.components.get("qa"))
+        return list(map(answer_line, questions, answers))
+
+    def blank(self, question: Question) -> Line:
+        return answer_line(question, Answer(""))
+
+    def prediction(self, question: Question, line: Line) -> Prediction:
+        return Prediction(line["prediction"], question.references, question=question)
+
+    def item(self, line: Line, passages: Mapping[str, str]) -> Question:
+        return Question(
+            text=line["question"],
+            passage=passages[line["passage_id"]],
+            id=line["id"],
+            story_id=line["story_id"],
+            references=tuple(line["references"]),
+            slices=line["slices"],
+            choices=tuple(line.get("choices", ())),
+        )
 
     def passages(self, questions: Sequence[Question]) -> dict[str, str]:
-        return {digest(question.passage): question.passage for question in questions}
+        distinct = dict.fromkeys(question.passage for question in questions)
+        return {_passage_id(passage): passage for passage in distinct}
 
     def text_of(self, question: Question) -> str:
         return question.passage
 
-    def predict(self, questions: Sequence[Question]) -> list[Outcome]:
-        return list(map(self._outcome, questions, read(self.job.components["reader"], questions)))
+    def unused_kinds(self, questions: Sequence[Question]) -> set[str]:
+        return set() if any(map(is_long, questions)) else {"qa"}
 
-    def blank(self, question: Question) -> Outcome:
-        """What a question that failed is scored as."""
-        return self._outcome(question, Answer(""))
 
-    def _outcome(self, question: Question, answer: Answer) -> Outcome:
-        passage_id = digest(question.passage)
-        line = {
-            "id": question.id,
-            "story_id": question.story_id or passage_id,
-            "passage_id": passage_id,
-            "question": question.text,
-            "prediction": answer.text,
-            "evidence": [[span.start, span.end] for span in answer.evidence],
-            "references": list(question.references),
-            "slices": slices_of(question),
-        }
-        return line, Prediction(answer.text, question.references, question=question)
+def answer_line(question: Question, answer: Answer) -> Line:
+    passage_id = _passage_id(question.passage)
+    line: Line = {
+        "id": question.id,
+        "story_id": question.story_id or passage_id,
+        "passage_id": passage_id,
+        "question": question.text,
+        "prediction": answer.text,
+        "evidence": [[span.start, span.end] for span in answer.evidence],
+        "references": list(question.references),
+        "slices": slices_of(question),
+    }
+    if question.choices:
+        line["choices"] = list(question.choices)
+    if answer.runners_up is not None:  # it comes from a long story
+        line["score"] = answer.score
+        line["found"] = answer.found
+        line["chapters"] = [span.chapter for span in answer.evidence]
+    return line
+
+
+@lru_cache(maxsize=8)  # a book is hashed once for all its questions
+def _passage_id(passage: str) -> str:
+    return digest(passage)
 
 
 @dataclass(frozen=True)
 class Writing:
-    job: Job
+    """A generator writes a story for each ending."""
+
     on_step: OnStep | None = None
 
     kind: ClassVar[str] = "generator"
     item_type: ClassVar[type] = Ending
-    chunk: ClassVar[int] = 1  # a story takes long enough to be worth saving at once
+
+    def batches(self, endings: Sequence[Ending]) -> Iterator[Sequence[Ending]]:
+        for ending in endings:  # a story takes long enough to be worth saving at once
+            yield [ending]
+
+    def write(self, job: Job, endings: Sequence[Ending]) -> list[Story]:
+        generator = job.components["generator"]
+        seeded = [replace(ending, seed=job.seed + ending.seed) for ending in endings]
+        stories = generator.generate(seeded, on_step=self.on_step) if self.on_step else generator.generate(seeded)
+        if len(stories) != len(endings) or not all(map(_ends_with, stories, endings)):
+            raise NarrkitError(f"{type(generator).__name__} must return one story for each ending, ending with it.")
+        return stories
+
+    def predict(self, job: Job, endings: Sequence[Ending]) -> list[Line]:
+        return list(map(_story_line, endings, self.write(job, endings)))
+
+    def blank(self, ending: Ending) -> Line:
+        return _story_line(ending, Story.backward(ending.text, []))
+
+    def prediction(self, ending: Ending, line: Line) -> Prediction:
+        return Prediction(line["text"], story=story_in(line))
+
+    def item(self, line: Line, passages: Mapping[str, str]) -> Ending:
+        return Ending(line["ending"], id=line["id"])
 
     def passages(self, endings: Sequence[Ending]) -> dict[str, str]:
         return {}
 
-    def write(self, endings: Sequence[Ending]) -> list[Story]:
-        generator = self.job.components["generator"]
-        seeded = [replace(ending, seed=self.job.seed + ending.seed) for ending in endings]
-        stories = generator.generate(seeded, on_step=self.on_step) if self.on_step else generator.generate(seeded)
-        if len(stories) != len(endings) or not all(
-            s.text.endswith(e.text) for s, e in zip(stories, endings, strict=True)
-        ):
-            raise NarrkitError(f"{type(generator).__name__} must return one story for each ending, ending with it.")
-        return stories
-
     def text_of(self, ending: Ending) -> str:
         return ending.text
 
-    def predict(self, endings: Sequence[Ending]) -> list[Outcome]:
-        return list(map(self._outcome, endings, self.write(endings)))
-
-    def blank(self, ending: Ending) -> Outcome:
-        return self._outcome(ending, Story.backward(ending.text, []))
-
-    def _outcome(self, ending: Ending, story: Story) -> Outcome:
-        line = {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}}
-        return line, Prediction(story.text, story=story)
+    def unused_kinds(self, endings: Sequence[Ending]) -> set[str]:
+        return set()
 
 
-Task = Answering | Writing
+def _ends_with(story: Story, ending: Ending) -> bool:
+    return story.text.endswith(ending.text)
+
+
+def _story_line(ending: Ending, story: Story) -> Line:
+    return {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}}
+
+
+def task_of(config: Mapping[str, Any]) -> Task:
+    """The task of a job's components, or of a saved config."""
+    return Writing() if "generator" in config else Answering()

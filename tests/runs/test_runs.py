@@ -8,7 +8,6 @@ import pytest
 import narrkit
 from narrkit import InputError, Run
 from narrkit.runs.folder import RESULTS
-from narrkit.runs.tasks import Answering
 from samples import QUIZ, STORIES, FirstWord
 
 
@@ -51,7 +50,7 @@ def test_someone_elses_config_cannot_run_code():
 
 
 def test_a_stopped_run_goes_on_past_a_half_written_line(quiz, monkeypatch):
-    monkeypatch.setattr(Answering, "chunk", 2)
+    monkeypatch.setattr("narrkit.runs.tasks._QUESTIONS_IN_A_BATCH", 2)
     whole = narrkit.evaluate(quiz, reader=FirstWord(), out="whole")
     FirstWord.fails_on, FirstWord.error = {QUIZ[4][1]}, OSError
     with pytest.raises(OSError, match="broke"):
@@ -120,7 +119,7 @@ def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(cli, quiz):
         stopped = cli(*command)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (stopped.status, len(Run("run").predictions())) == (1, 6)
+    assert (stopped.status, Run("run").results["status"], len(Run("run").predictions())) == (1, "failed", 7)
     assert "Make room" in stopped.err
     assert cli(*command).status == 0
     assert Run("run").predictions() == whole.predictions()

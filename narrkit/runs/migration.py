@@ -1,0 +1,80 @@
+"""Brings a run that an earlier release stored up to date, as it is loaded. Its files are not changed.
+
+The format's version is still 1, because keys have only been added. Each gets the value that it would have had.
+"""
+
+from typing import Any
+
+from narrkit.config.build import describe, load_kind
+from narrkit.config.job import with_later_settings
+from narrkit.config.schema import Config
+from narrkit.core.interfaces import Evaluator
+from narrkit.registry.entries import installed
+
+FIRST_QA = "best-passage"
+"""The preset that reads a long story as narrkit 0.1 did, before `qa` could be chosen."""
+
+
+def migrate_results(results: dict[str, Any]) -> dict[str, Any]:
+    """What results.json holds, with the keys that narrkit 0.1 did not write."""
+    provenance = results.get("provenance")
+    if provenance is None or "method_changes" in provenance:
+        return results
+    provenance["method_changes"] = {}
+    provenance["signatures"] = _own_signatures(results)
+    results["scored_by"] = {}
+    results["directions"] = {}
+    for entry in installed():
+        is_evaluator = isinstance(entry.source, type) and issubclass(entry.source, Evaluator)
+        if is_evaluator and entry.name in provenance["protocols"]:
+            _add_directions(results, entry.source)
+    return results
+
+
+def _own_signatures(results: dict[str, Any]) -> dict[str, str]:
+    """What the dataset and the reader or generator added to the signature: all after their field's first comma."""
+    kind = results["kind"]
+    dataset_field, *others = results["signature"].split("|")
+    signatures = {"dataset": dataset_field.partition(",")[2]}
+    for field in others:
+        if field.startswith(f"{kind}:"):
+            signatures[kind] = field.partition(",")[2]
+    return signatures
+
+
+def _add_directions(results: dict[str, Any], evaluator: Any) -> None:
+    for metric in results["metrics"]:
+        if metric in evaluator.higher_is_better:
+            results["directions"][metric] = "higher"
+        elif metric in evaluator.lower_is_better:
+            results["directions"][metric] = "lower"
+
+
+def migrate_config(saved: Config) -> Config:
+    """A saved config with the settings that have been added since, at the values that do what was done then."""
+    config = {}
+    for key, node in saved.items():
+        # One at a time, since a component that only its own program can build must not hold back the others.
+        if key == "evaluator":
+            config[key] = {name: _migrate_evaluator(name, settings) for name, settings in node.items()}
+        elif key in ("data", "seed"):
+            config[key] = node
+        else:
+            config[key] = with_later_settings({key: node})[key]
+    if "reader" in config and "qa" not in config:
+        config["qa"] = first_qa()
+    return config
+
+
+def _migrate_evaluator(name: str, settings: Config) -> Config:
+    return with_later_settings({"evaluator": {name: settings}})["evaluator"][name]
+
+
+def has_the_same_settings(evaluator: str, a: Config, b: Config) -> bool:
+    """Whether two saved configs set an evaluator alike, whichever releases saved them."""
+    settings_a = _migrate_evaluator(evaluator, a["evaluator"][evaluator])
+    return settings_a == _migrate_evaluator(evaluator, b["evaluator"][evaluator])
+
+
+def first_qa() -> Config:
+    return describe(load_kind("qa", FIRST_QA, []))

@@ -1,0 +1,117 @@
+"""What a run is to be, and whether a folder already holds that run or a part of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from narrkit.config.job import Job
+from narrkit.config.schema import Config
+from narrkit.core.errors import OccupiedError
+from narrkit.core.identity import require_same_method
+from narrkit.core.interfaces import SHORT_PASSAGE
+from narrkit.core.storage import occupied
+from narrkit.models.ready import ready
+from narrkit.registry.entries import FILE_VERSION
+from narrkit.runs.folder import Run
+from narrkit.runs.migration import FIRST_QA, first_qa, migrate_config
+from narrkit.runs.provenance import Provenance, exact_name, models_named_in, plugins_of, provenance_of, signature
+from narrkit.runs.tasks import Task
+
+
+@dataclass(frozen=True)
+class Specification:
+    """A job on its items, with the config and provenance that its run is stored with."""
+
+    job: Job
+    task: Task
+    items: Sequence[Any]
+    config: Config
+    provenance: Provenance
+
+    @property
+    def signature(self) -> str:
+        split = self.config.get("data", {}).get("split")
+        return signature(self.settings_in(self.config), self.task.kind, split, len(self.items), self.provenance)
+
+    def settings_in(self, config: Config) -> Config:
+        """The settings of a config that matter to these items. Where the data lies does not."""
+        left_out = {"data", *self.task.unused_kinds(self.items)}
+        return {key: node for key, node in config.items() if key not in left_out}
+
+
+def specify(job: Job, task: Task, items: Sequence[Any], source: Mapping[str, Any] | None = None) -> Specification:
+    """Check the components that the items need, and describe their run. `source` says where the items came from."""
+    config = job.config()
+    if source:
+        config["data"] = dict(source)
+    unused = task.unused_kinds(items)
+    needed = {kind: component for kind, component in job.components.items() if kind not in unused}
+    job = ready(replace(job, components=needed))
+    return Specification(job, task, items, config, provenance_of(job, items))
+
+
+def require_same_run(earlier: Run, wanted: Specification) -> None:
+    """Refuse a folder whose run was made from other data, settings, weights or methods, and name the difference.
+
+    The version of narrkit does not count. Nor do the evaluators, until the run is complete.
+    """
+    # A run that was stopped in its first moment has no config yet.
+    has_config = (earlier.path / "config.yaml").exists()
+    config = migrate_config(earlier.config()) if has_config else wanted.config
+    stored = earlier.results["provenance"]
+    is_scored = earlier.results["status"] == "complete"
+    before = _identity(wanted, config, stored, is_scored)
+    now = _identity(wanted, wanted.config, wanted.provenance, is_scored)
+    if before != now:
+        _explain_first_qa(earlier.path, before, now)
+        raise occupied(earlier.path, _choice_of_items(config) | before, _choice_of_items(wanted.config) | now)
+    require_same_method(earlier.path, stored["method_changes"], wanted.provenance["method_changes"])
+
+
+def _identity(wanted: Specification, config: Config, provenance: Provenance, is_scored: bool) -> dict[str, Any]:
+    """All that a run's content depends on, under keys that read well in a message."""
+    settings = wanted.settings_in(config)
+    job = wanted.job
+    if not is_scored:
+        settings.pop("evaluator", None)
+        job = replace(job, evaluators={})
+    identity = _without_speed_settings(settings, job.components)
+    if "evaluator" in settings:
+        identity["evaluator"] = _without_speed_settings(settings["evaluator"], job.evaluators)
+    identity["the data's hash"] = provenance["data_hash"]
+    identity["the predictions' hash"] = provenance.get("predictions_hash")
+    identity["the models' list"] = sorted(set(map(exact_name, models_named_in(settings, provenance))))
+    for kind in ("dataset", wanted.task.kind, "choice"):
+        identity[f"the {kind}'s signature"] = provenance["signatures"].get(kind, "")
+    for name, version in plugins_of(job).items():
+        if version.startswith(FILE_VERSION):
+            identity[f"the file {name}"] = provenance["plugins"].get(name)
+    return identity
+
+
+def _without_speed_settings(node: Config, parts: Mapping[str, Any]) -> Config:
+    """A copy of a config's node. `parts` has the components and models that its keys stand for."""
+    kept = dict(node)
+    for key, part in parts.items():
+        if isinstance(node.get(key), dict) and hasattr(part, "__dict__"):
+            kept[key] = _without_speed_settings(node[key], vars(part))
+            for name in getattr(part, "speed_settings", ()):
+                kept[key].pop(name, None)
+    return kept
+
+
+def _choice_of_items(config: Config) -> dict[str, Any]:
+    source = config.get("data", {})
+    return {f"--{flag}": source.get(flag) for flag in ("split", "limit", "sample")}
+
+
+def _explain_first_qa(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    """Someone who repeats a command of narrkit 0.1 never chose `qa`, and needs more than the name of a setting."""
+    if before.get("qa") == now.get("qa") or before["the data's hash"] != now["the data's hash"]:
+        return
+    if before.get("qa") == first_qa():
+        raise OccupiedError(
+            f"{folder} was begun with another way of reading passages of over {SHORT_PASSAGE:,} characters, the one "
+            f"of narrkit 0.1. Add qa={FIRST_QA} to go on in that way, or give --out another folder."
+        )
