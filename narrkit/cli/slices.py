@@ -38,6 +38,6 @@ def _rows(records: list[dict[str, Any]], labels: list[str]) -> list[list[str]]:
             cell += f", {record['failed']} failed"
         cells.setdefault(heading, {})[record["run"]] = cell
     rows = []
-    for heading, by_run in cells.items():
-        rows.append([*heading, *(by_run.get(label, "") for label in labels)])
+    for group, by_run in cells.items():
+        rows.append([*group, *(by_run.get(label, "") for label in labels)])
     return rows

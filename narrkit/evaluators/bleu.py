@@ -74,6 +74,6 @@ def _bleu(counts: Sequence[float], order: int, effective_order: bool) -> float:
 
 @cache
 def _scorer(order: int) -> Any:
-    from sacrebleu.metrics import BLEU
+    from sacrebleu.metrics.bleu import BLEU
 
     return BLEU(max_ngram_order=order, effective_order=True)
