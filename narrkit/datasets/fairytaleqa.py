@@ -1,14 +1,14 @@
 """FairytaleQA (Xu et al., 2022), in the layout of its repository."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from narrkit.core.errors import InputError, unknown
 from narrkit.core.interfaces import Dataset
 from narrkit.core.records import Question
-from narrkit.documents.tables import read_table
+from narrkit.documents.tables import Row, read_table
 
 # The first answer of each of the two writers. The other answer columns are further parts of those answers.
 _REFERENCES = ("answer1", "answer4")
@@ -40,22 +40,32 @@ class FairytaleQA(Dataset):
             raise unknown("split", str(split), splits)
         for file in sorted((root / "questions" / split).glob("*-questions.csv")):
             tale = file.name.removesuffix("-questions.csv")
-            rows = read_table(root / "section-stories" / split / f"{tale}-story.csv", ["section", "text"])
-            sections = {row.get("section"): row.get("text") for row in rows}
-            questions, story = _questions(file, tale, sections), "\n\n".join(sections.values())
-            yield from questions if self.context == "sections" else (replace(one, passage=story) for one in questions)
+            sections = _sections(root / "section-stories" / split / f"{tale}-story.csv")
+            yield from self._questions(file, tale, sections)
+
+    def _questions(self, file: Path, tale: str, sections: dict[str, str]) -> Iterator[Question]:
+        story = "\n\n".join(sections.values())
+        for number, row in enumerate(read_table(file, ["cor_section", "question", *_REFERENCES]), start=1):
+            cited = _cited_text(row, sections)
+            yield Question(
+                text=row.require("question"),
+                passage=story if self.context == "story" else cited,
+                id=f"{tale}/{number}",
+                story_id=tale,
+                references=tuple(row.get(column) for column in _REFERENCES if row.get(column)),
+                slices={name: row.get(column) for name, column in _SLICES.items() if row.get(column)},
+            )
 
 
-def _questions(file: Path, tale: str, sections: dict[str, str]) -> Iterator[Question]:
-    for number, row in enumerate(read_table(file, ["cor_section", "question", *_REFERENCES]), start=1):
-        cited = [section.strip() for section in row.require("cor_section").split(",")]
-        if missing := [section for section in cited if section not in sections]:
-            raise InputError(f"{row.where} cites section {missing[0]}, which the tale lacks. Fetch the data again.")
-        yield Question(
-            text=row.require("question"),
-            passage="\n\n".join(sections[section] for section in cited),
-            id=f"{tale}/{number}",
-            story_id=tale,
-            references=tuple(filter(None, map(row.get, _REFERENCES))),
-            slices={name: row.get(column) for name, column in _SLICES.items() if row.get(column)},
-        )
+def _sections(file: Path) -> dict[str, str]:
+    """The text of each section of a tale, by its number."""
+    return {row.get("section"): row.get("text") for row in read_table(file, ["section", "text"])}
+
+
+def _cited_text(row: Row, sections: dict[str, str]) -> str:
+    texts = []
+    for number in map(str.strip, row.require("cor_section").split(",")):
+        if number not in sections:
+            raise InputError(f"{row.where} cites section {number}, which the tale lacks. Fetch the data again.")
+        texts.append(sections[number])
+    return "\n\n".join(texts)

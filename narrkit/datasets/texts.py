@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -21,6 +21,14 @@ _ROWS_AT_ONCE = 256
 Cosine = Annotated[float, Field(ge=0, le=1)]
 
 
+class _Link(NamedTuple):
+    """Two texts that tell one story, by their places in the collection."""
+
+    first: int
+    second: int
+    cosine: float
+
+
 @dataclass
 class Texts(Dataset):
     """A folder of stories, or a table's `text` column. Those alike enough by TF-IDF cosine are paired."""
@@ -34,40 +42,53 @@ class Texts(Dataset):
         if split is not None:
             raise InputError("A collection of stories has no splits. Leave out --split.")
         stories = _in_folder(path) if path.is_dir() else _in_table(path)
-        names, texts = list(stories), list(stories.values())
-        links, groups = self._link(texts) if texts else ([], [])
-        for one, other in links:
-            yield pair(texts[one], texts[other], f"{names[one]}+{names[other]}", names[groups[one]])
-        paired = {index for link in links for index in link}
+        if stories:
+            yield from self._narratives(list(stories), list(stories.values()))
+
+    def _narratives(self, names: Sequence[str], texts: Sequence[str]) -> Iterator[Narrative]:
+        """The pairs of tellings, and then each text that is in no pair."""
+        from scipy.cluster.hierarchy import DisjointSet
+
+        links = list(self._links(texts))
+        same_story = DisjointSet(range(len(texts)))
+        for link in links:
+            same_story.merge(link.first, link.second)  # a copy too, so that it cannot cross the validation split
+        story_ids = [names[min(same_story.subset(index))] for index in range(len(texts))]
+        paired = set()
+        for first, second, cosine in links:
+            if cosine <= self.copy:
+                paired.update((first, second))
+                yield pair(texts[first], texts[second], f"{names[first]}+{names[second]}", story_ids[first])
         for index, name in enumerate(names):
             if index not in paired:
-                yield Narrative(texts[index], "", name, names[groups[index]])
+                yield Narrative(texts[index], "", name, story_ids[index])
 
-    def _link(self, texts: Sequence[str]) -> tuple[list[tuple[int, int]], list[int]]:
-        """The pairs of tellings, and for each text the first text of its story."""
-        from scipy.cluster.hierarchy import DisjointSet
+    def _links(self, texts: Sequence[str]) -> Iterator[_Link]:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         vectors = TfidfVectorizer(stop_words="english").fit_transform(texts)
-        links, stories = [], DisjointSet(range(len(texts)))
         for start in range(0, len(texts), _ROWS_AT_ONCE):
             cosines = (vectors[start : start + _ROWS_AT_ONCE] @ vectors.T).toarray()
-            for row, other in zip(*(cosines >= self.alike).nonzero(), strict=True):
-                if start + row < other:
-                    stories.merge(start + row, other)  # a copy too, so that it cannot cross the validation split
-                    if cosines[row, other] <= self.copy:
-                        links.append((int(start + row), int(other)))
-        return links, [min(stories.subset(index)) for index in range(len(texts))]
+            rows, columns = (cosines >= self.alike).nonzero()
+            for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+                if start + row < column:
+                    yield _Link(start + row, column, cosines[row, column])
 
 
 def _in_folder(folder: Path) -> dict[str, str]:
-    files = sorted(file for file in folder.rglob("*") if file.is_file() and not file.name.startswith("."))
-    if others := [file.name for file in files if file.suffix.lower() not in STORY_SUFFIXES]:
+    stories, others = {}, []
+    for file in sorted(folder.rglob("*")):
+        if not file.is_file() or file.name.startswith("."):
+            continue
+        if file.suffix.lower() in STORY_SUFFIXES:
+            stories[str(file.relative_to(folder))] = Book(read_story(file)).passage.strip()
+        else:
+            others.append(file.name)
+    if others:
         log.warning(
             "%d files in %s are in no format of a story and were left out, such as %s.", len(others), folder, others[0]
         )
-    stories = [file for file in files if file.suffix.lower() in STORY_SUFFIXES]
-    return {str(file.relative_to(folder)): Book(*read_story(file)).passage.strip() for file in stories}
+    return stories
 
 
 def _in_table(file: Path) -> dict[str, str]:

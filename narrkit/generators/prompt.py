@@ -58,13 +58,8 @@ class PromptGenerator(Generator):
         return Decoding(self.steps * _TOKENS_A_SENTENCE, temperature=self.temperature, top_p=0.9, seed=seed)
 
     def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
-        shown = [(fill(self.template, ending=end, steps=3), events) for end, events in _EXAMPLES.items()]
-        request = Chat(fill(self.template, ending=ending.text, steps=self.steps), examples=tuple(shown * self.examples))
-        ((reply,),) = self.model.generate([request], self._decoding(ending.seed))
-        written = [" ".join(span.text.split()) for span in sentences(reply.text)]
-        events = [text for text in written if is_whole_sentence(text) and words(text) != words(ending.text)][
-            : self.steps
-        ]
+        ((reply,),) = self.model.generate([self._prompt(ending)], self._decoding(ending.seed))
+        events = _events_in(reply.text, ending)[: self.steps]
         if len(events) < self.steps:
             log.warning("The model wrote %d of %d sentences. Try another seed or model.", len(events), self.steps)
         score = round(reply.logprob, 3)  # its last digits depend on which openings the backend remembers
@@ -73,3 +68,18 @@ class PromptGenerator(Generator):
             if on_step:
                 on_step(ending, step)
         return Story.backward(ending.text, steps)
+
+    def _prompt(self, ending: Ending) -> Chat:
+        shown = _EXAMPLES.items() if self.examples else ()
+        examples = tuple((fill(self.template, ending=end, steps=3), events) for end, events in shown)
+        return Chat(fill(self.template, ending=ending.text, steps=self.steps), examples=examples)
+
+
+def _events_in(reply: str, ending: Ending) -> list[str]:
+    """The whole sentences of a reply, but for any that repeats the ending."""
+    events = []
+    for sentence in sentences(reply):
+        text = " ".join(sentence.text.split())
+        if is_whole_sentence(text) and words(text) != words(ending.text):
+            events.append(text)
+    return events

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import PositiveInt
 
@@ -13,6 +13,15 @@ from narrkit.models.batching import in_batches
 from narrkit.models.model import Model
 
 _BATCH_TOKENS = 2048
+
+
+class _Encoded(NamedTuple):
+    question: Question
+    tokens: Any
+
+    @property
+    def length(self) -> int:
+        return len(self.tokens.input_ids)
 
 
 @dataclass
@@ -27,38 +36,40 @@ class ExtractiveReader(Reader):
         self.model.require({"heads"})
 
     def fits(self, question: Question) -> bool:
-        return len(self._encode(question).input_ids) <= self.model.tokenizer.limit
+        return self._encode(question).length <= self.model.tokenizer.limit
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
-        encoded = [(question, self._encode(question)) for question in questions]
-        if any(len(tokens.input_ids) > self.model.tokenizer.limit for _, tokens in encoded):
+        inputs = [self._encode(question) for question in questions]
+        if any(encoded.length > self.model.tokenizer.limit for encoded in inputs):
             raise InputError(f"A passage is too long for {self.model.id}. Call `narrkit.read`, which splits it.")
-        return in_batches(self._answer_batch, encoded, lambda pair: len(pair[1].input_ids), _BATCH_TOKENS)
+        return in_batches(self._answer_batch, inputs, lambda encoded: encoded.length, _BATCH_TOKENS)
 
-    def _encode(self, question: Question) -> Any:
-        tokenizer = self.model.tokenizer
-        return tokenizer.hf(question.text, question.passage, split_special_tokens=True)
+    def _encode(self, question: Question) -> _Encoded:
+        return _Encoded(question, self.model.tokenizer.hf(question.text, question.passage, split_special_tokens=True))
 
-    def _answer_batch(self, batch: list[tuple[Question, Any]]) -> list[Answer]:
+    def _answer_batch(self, batch: list[_Encoded]) -> list[Answer]:
         import torch
         from transformers import AutoModelForQuestionAnswering
 
-        network = self.model.network(AutoModelForQuestionAnswering)
-        inputs = self.model.tokenizer.hf.pad(
-            [dict(tokens) for _, tokens in batch], padding_side="right", return_tensors="pt"
-        )
+        module = self.model.network(AutoModelForQuestionAnswering)
+        rows = [dict(encoded.tokens) for encoded in batch]
+        inputs = self.model.tokenizer.hf.pad(rows, padding_side="right", return_tensors="pt")
         with torch.inference_mode():
-            output = network(**inputs.to(network.device))
-        rows = zip(batch, output.start_logits.float().cpu(), output.end_logits.float().cpu(), strict=True)
-        return [self._best_span(question, tokens, starts, ends) for (question, tokens), starts, ends in rows]
+            output = module(**inputs.to(module.device))
+        return list(map(self._best_span, batch, output.start_logits.float().cpu(), output.end_logits.float().cpu()))
 
-    def _best_span(self, question: Question, tokens: Any, start_logits: Any, end_logits: Any) -> Answer:
+    def _best_span(self, encoded: _Encoded, start_logits: Any, end_logits: Any) -> Answer:
+        tokens = encoded.tokens
         in_passage = [position for position, part in enumerate(tokens.sequence_ids()) if part == 1]
         if not in_passage:
             return Answer("", 0.0)
         # Position 0 means "no answer". It takes its share of the probability but is never chosen.
-        starts, ends = (logits[[0, *in_passage]].softmax(0)[1:] for logits in (start_logits, end_logits))
-        spans = starts.outer(ends).triu().tril(self.max_tokens - 1)
-        first, last = (in_passage[index] for index in divmod(int(spans.argmax()), len(in_passage)))
-        span = Span.of(question.passage, tokens.token_to_chars(first).start, tokens.token_to_chars(last).end)
-        return Answer(" ".join(span.text.split()), float(spans.max()), (span,))
+        starts = start_logits[[0, *in_passage]].softmax(0)[1:]
+        ends = end_logits[[0, *in_passage]].softmax(0)[1:]
+        # By first and last token. A span may neither end before it starts nor be too long.
+        probabilities = starts.outer(ends).triu().tril(self.max_tokens - 1)
+        first, last = divmod(int(probabilities.argmax()), len(in_passage))
+        start = tokens.token_to_chars(in_passage[first]).start
+        end = tokens.token_to_chars(in_passage[last]).end
+        span = Span.of(encoded.question.passage, start, end)
+        return Answer(" ".join(span.text.split()), float(probabilities.max()), (span,))
