@@ -1,189 +1,188 @@
-"""Reads a table from CSV, TSV, JSON, JSON Lines or xlsx. Every cell comes back as the text that was typed."""
+"""Reads a table from CSV, TSV, JSON, JSON Lines, xlsx or memory. Every cell comes back as the text that was typed."""
 
 import csv
 import io
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from narrkit.core.errors import InputError
-from narrkit.documents.limits import MOST_BYTES, check_size
-from narrkit.documents.text import open_file, read_text
+from narrkit.core.progress import log
+from narrkit.documents.frames import Records
+from narrkit.documents.headers import Column, RequiredColumns, check_unique, column_name
+from narrkit.documents.json_files import Record, read_json, read_json_lines
+from narrkit.documents.text import read_text
 from narrkit.documents.workbooks import read_sheets
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"})
 
-_UNREADABLE = frozenset({".xls", ".ods", ".numbers"})
+Source = Path | Records
+
+_UNREADABLE = frozenset({".xls", ".ods", ".numbers", ".parquet", ".arrow"})
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
 _HEADER_WITHIN = 50
 
-Grid = Iterable[tuple[int, Sequence[str]]]
-
 
 @dataclass(frozen=True)
 class Row:
-    """The cells of a row by column. Only a JSON file has cells that are not text."""
+    """The cells of a row by column. Only JSON and tables in memory have cells that are not text."""
 
     where: str
     cells: dict[str, Any]
     headings: dict[str, str] = field(default_factory=dict)
     """Each column's heading as it was written."""
+    sheet: str = ""
 
     def get(self, column: str) -> str:
-        value = self.cells.get(column)
-        return (
-            "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        )
+        return as_text(self.cells.get(column))
 
     def require(self, column: str) -> str:
-        if not (value := self.get(column)):
+        if not self.get(column):
             raise InputError(f"{self.where} has no {column}. Fill it in, or delete the row.")
-        return value
+        return self.get(column)
 
 
-def column_name(heading: str) -> str:
-    """A heading in the form that columns are looked up by: " Story ID" is `story_id`."""
-    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+def as_text(cell: Any) -> str:
+    if cell is None:
+        return ""
+    return cell.strip() if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
 
 
-def read_table(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+def read_table(source: Source, columns: Sequence[Column]) -> Iterator[Row]:
     """The rows that are not empty. The header is the first row that has all of `columns`."""
-    suffix = path.suffix.lower()
-    if suffix in _UNREADABLE:
-        raise InputError(f"{path} is in a format that narrkit does not read. Save it as .xlsx or .csv.")
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        rows = _json_rows(path, columns)
-    else:
-        rows = _grid_rows(path, (_sheet if suffix == ".xlsx" else _delimited)(path, columns), columns)
-    if (first := next(rows, None)) is None:
-        raise InputError(f"{path} has no rows of data. Add at least one.")
+    rows = _rows(source, RequiredColumns(columns))
+    first = next(rows, None)
+    if first is None:
+        raise InputError(f"{source} has no rows of data. Add at least one.")
     yield first
     yield from rows
 
 
-def read_rows(path: Path, column: str) -> list[Row]:
+def read_rows(source: Source, column: str) -> list[Row]:
     """The rows of a table with that column, or the lines of a text file as such rows."""
-    if path.suffix.lower() in TABLE_SUFFIXES | _UNREADABLE:
-        return list(read_table(path, [column]))
-    return [Row(str(path), {column: line}) for line in re.split(r"[\r\n]+", read_text(path)) if line.strip()]
+    if isinstance(source, Records) or source.suffix.lower() in TABLE_SUFFIXES | _UNREADABLE:
+        return list(read_table(source, [column]))
+    lines = re.split(r"[\r\n]+", read_text(source))
+    return [Row(str(source), {column: line}) for line in lines if line.strip()]
 
 
-def read_list(path: Path, column: str) -> list[str]:
-    return [row.require(column) for row in read_rows(path, column)]
+def read_list(source: Source, column: str) -> list[str]:
+    return [row.require(column) for row in read_rows(source, column)]
 
 
-def _grid_rows(path: Path, grid: Grid, columns: Sequence[str]) -> Iterator[Row]:
-    lines = iter(grid)
-    written = next(cells for _, cells in lines if _is_header(cells, columns))
+def _rows(source: Source, required: RequiredColumns) -> Iterator[Row]:
+    if isinstance(source, Records):
+        records = (Record(f"{source}, item {index}", value) for index, value in enumerate(source.values))
+        return _record_rows(records, required)
+    match source.suffix.lower():
+        case ".json":
+            return _record_rows(read_json(source), required)
+        case ".jsonl" | ".ndjson":
+            return _record_rows(read_json_lines(source), required)
+        case ".xlsx":
+            return _workbook_rows(source, required)
+        case ".parquet" | ".arrow":
+            raise InputError(f"{source} is read only with dataset=hub. Add that, or save it as .jsonl or .csv.")
+        case suffix if suffix in _UNREADABLE:
+            raise InputError(f"{source} is in a format that narrkit does not read. Save it as .xlsx or .csv.")
+    return _grid_rows(_delimited(source, required), required, str(source))
+
+
+def _record_rows(records: Iterable[Record], required: RequiredColumns) -> Iterator[Row]:
+    for where, record in records:
+        if not isinstance(record, dict):
+            example = ", ".join(f'"{name}": ...' for name in required.usual_names)
+            raise InputError(f"{where} is not an object. Write each as {{{example}}}.")
+        keys = list(record)
+        if not required.are_in(keys):
+            raise required.error(where, [keys])
+        names = [column_name(key) for key in keys]
+        check_unique(names, where)
+        cells = dict(zip(names, map(_with_unix_line_ends, record.values()), strict=True))
+        yield Row(where, cells, dict(zip(names, keys, strict=True)))
+
+
+def _workbook_rows(path: Path, required: RequiredColumns) -> Iterator[Row]:
+    """The rows of every sheet that has the table. A sheet that has something else is named."""
+    sheets = {title: rows for title, rows in read_sheets(path).items() if any(map(any, rows))}
+    tops = {title: rows[:_HEADER_WITHIN] for title, rows in sheets.items()}
+    with_table = [title for title, top in tops.items() if any(map(required.are_in, top))]
+    if not with_table:
+        raise required.error(str(path), chain.from_iterable(tops.values()))
+    for title, rows in sheets.items():
+        where = f"{path}, sheet '{title}'" if len(sheets) > 1 else str(path)
+        if title in with_table:
+            yield from _grid_rows(rows, required, where, title)
+        elif any(map(required.are_nearly_in, tops[title])):
+            raise InputError(f"{required.error(where, tops[title])} Or delete that sheet.")
+        else:
+            log.warning("%s has no headings %s, so it was left out.", where, ", ".join(required.usual_names))
+
+
+def _grid_rows(grid: Iterable[Sequence[str]], required: RequiredColumns, where: str, sheet: str = "") -> Iterator[Row]:
+    lines = enumerate(grid, start=1)
+    written = next(cells for _, cells in lines if required.are_in(cells))
     header = list(map(column_name, written))
+    check_unique(header, where)
     headings = {name: heading.strip() for name, heading in zip(header, written, strict=True) if name}
-    _check_unique(header, str(path))
     for number, cells in lines:
-        where = f"{path}, row {number}"
-        pairs = list(zip_longest(header, cells, fillvalue=""))
-        # The first column may have no heading: it is then a data frame's index.
-        if stray := next((cell for name, cell in pairs[1:] if cell.strip() and not name), None):
+        names = list(map(column_name, cells))
+        if sorted(filter(None, names)) == sorted(headings):
+            header = names  # tables that were pasted together each bring their header
+        elif any(cell.strip() for cell in cells):
+            row_where = f"{where}, row {number}"
+            yield Row(row_where, _by_column(header, cells, row_where), headings, sheet)
+
+
+def _by_column(header: Sequence[str], cells: Sequence[str], where: str) -> dict[str, str]:
+    by_column = {}
+    for position, (name, cell) in enumerate(zip_longest(header, cells, fillvalue="")):
+        if name:
+            by_column[name] = _with_unix_line_ends(cell)
+        elif cell.strip() and position > 0:  # a first column with no heading is a data frame's index
             raise InputError(
-                f"{where} has '{stray[:40]}' under no heading. Add one, or quote the cell that holds a separator."
+                f"{where} has '{cell[:40]}' under no heading. Add one, or quote the cell that holds a separator."
             )
-        if any(cell.strip() for cell in cells) and [column_name(cell[:200]) for cell in cells] != header:
-            yield Row(where, {name: _unix(cell) for name, cell in pairs if name}, headings)
+    return by_column
 
 
-def _delimited(path: Path, columns: Sequence[str]) -> Grid:
+def _delimited(path: Path, required: RequiredColumns) -> Iterator[list[str]]:
     text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a cell may hold a whole story
-
-    def rows(separator: str, strict: bool) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
-
-    tops = {separator: list(islice(rows(separator, strict=False), _HEADER_WITHIN)) for separator in _SEPARATORS}
-    widths = {key: len(cells) for key, top in tops.items() for cells in reversed(top) if _is_header(cells, columns)}
-    if not widths:
-        raise _no_header(str(path), [cells for top in tops.values() for cells in top], columns)
-    # In a table of one column, a comma is only a comma.
-    separator = max(widths, key=widths.__getitem__) if max(widths.values()) > 1 else _NO_SEPARATOR
-    number = 0
+    rows_read = 0
     try:
-        for number, cells in enumerate(rows(separator, strict=True), start=1):
-            yield number, cells
+        for cells in _split(text, _separator_of(text, required, path), strict=True):
+            rows_read += 1
+            yield cells
     except csv.Error as error:
         raise InputError(
-            f'{path}, row {number + 1} has a stray quotation mark ({error}). Quote the cell, and write "" inside.'
+            f'{path}, row {rows_read + 1} has a stray quotation mark ({error}). Quote the cell, and write "" inside.'
         ) from error
 
 
-def _sheet(path: Path, columns: Sequence[str]) -> Grid:
-    sheets = read_sheets(path)
-    fitting = [
-        title for title, rows in sheets.items() if any(_is_header(row, columns) for row in rows[:_HEADER_WITHIN])
-    ]
-    if not fitting:
-        raise _no_header(str(path), [row for rows in sheets.values() for row in rows[:_HEADER_WITHIN]], columns)
-    if len(fitting) > 1:
-        raise InputError(f"{path} has such a table on several sheets ({', '.join(fitting)}). Keep one in a file.")
-    return enumerate(sheets[fitting[0]], start=1)
+def _separator_of(text: str, required: RequiredColumns, path: Path) -> str:
+    """The separator that splits the header into the most columns."""
+    widths, rows_tried = {}, []
+    for separator in _SEPARATORS:
+        top = list(islice(_split(text, separator, strict=False), _HEADER_WITHIN))
+        rows_tried += top
+        header = next(filter(required.are_in, top), None)
+        if header:
+            widths[separator] = len(header)
+    if not widths:
+        raise required.error(str(path), rows_tried)
+    widest = max(widths, key=lambda separator: widths[separator])
+    return widest if widths[widest] > 1 else _NO_SEPARATOR  # in a table of one column, a comma is only a comma
 
 
-def _json_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
-    for where, record in _json_records(path):
-        if not isinstance(record, dict):
-            raise InputError(f'{where} is not an object. Write each as {{"{columns[0]}": ...}}.')
-        if not _is_header(list(record), columns):
-            raise _no_header(where, [list(record)], columns)
-        _check_unique([column_name(key) for key in record], where)
-        headings = {column_name(key): key for key in record}
-        yield Row(where, {name: _unix(record[key]) for name, key in headings.items()}, headings)
+def _split(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
-    if path.suffix.lower() == ".json":
-        document = _parse_json(read_text(path), str(path))
-        records = document if isinstance(document, list) else [document]
-        yield from ((f"{path}, record {number}", record) for number, record in enumerate(records, start=1))
-        return
-    with open_file(path) as stream:  # line by line, since a corpus may not fit in memory
-        for number, line in enumerate(iter(lambda: stream.readline(MOST_BYTES + 1), b""), start=1):
-            check_size(len(line), f"{path}, line {number}")
-            if line.strip():
-                yield f"{path}, line {number}", _parse_json(line, f"{path}, line {number}")
-
-
-def _parse_json(text: str | bytes, where: str) -> Any:
-    try:
-        return json.loads(text, parse_int=str, parse_float=str)  # numbers stay as they were typed
-    except ValueError as error:
-        raise InputError(f"{where} is not valid JSON in UTF-8 ({error}). Correct it, or save it as UTF-8.") from error
-
-
-def _unix(cell: Any) -> Any:
+def _with_unix_line_ends(cell: Any) -> Any:
     return re.sub(r"\r\n?", "\n", cell) if isinstance(cell, str) else cell
-
-
-def _is_header(cells: Sequence[str], columns: Sequence[str]) -> bool:
-    return set(columns) <= {column_name(cell[:200]) for cell in cells}
-
-
-def _check_unique(header: Sequence[str], where: str) -> None:
-    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise InputError(f"{where} has more than one column '{repeated[0]}'. Rename or delete the others.")
-
-
-def _no_header(where: str, rows: Sequence[Sequence[str]], columns: Sequence[str]) -> InputError:
-    candidates = [[column_name(cell[:200]) for cell in cells if cell.strip()] for cells in rows]
-    short = [names for names in candidates if names and all(len(name) < 40 for name in names)] or [[]]
-    found = max(short, key=lambda names: (len(set(columns) & set(names)), len(names) > 1))
-    missing = [column for column in columns if column not in found]
-    spare = [name for name in found if name not in columns and not name.endswith("_id")]  # an id is not its text
-    near = get_close_matches(missing[0], spare, n=1)
-    fix = f"Rename '{near[0]}' to '{missing[0]}'." if near else f"Give it the headings {', '.join(columns)}."
-    return InputError(
-        f"{where} has no column {' or '.join(map(repr, missing))} (found: {', '.join(found) or 'none'}). {fix}"
-    )
