@@ -1,25 +1,80 @@
 """Reads a dataset for a job, making sure that it holds what the job needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from narrkit.config.build import name_of
 from narrkit.core.errors import InputError, require_data
-from narrkit.core.interfaces import Dataset
+from narrkit.core.interfaces import Dataset, Reader
+from narrkit.core.records import Ending, Question
+from narrkit.datasets.endings import Endings
+from narrkit.datasets.hub import Hub
+from narrkit.datasets.splits import SplitFiles
+from narrkit.datasets.table import Table
+from narrkit.documents.frames import Records, as_records
+from narrkit.documents.limits import LONGEST_ENDING, LONGEST_QUESTION, check_length
+from narrkit.documents.tables import Source
+from narrkit.qa.choices import LETTERS
 from narrkit.registry.entries import installed
 
 
-def load_items(dataset: Dataset, path: Path, split: str | None, item_type: type) -> Iterator[Any]:
-    require_data(path)
-    items = iter(dataset.load(path, split))
-    if (first := next(items, None)) is None:
-        raise InputError(f"{path} has nothing for dataset={name_of(dataset)} with these settings. Check the split.")
-    if not isinstance(first, item_type):
-        wanted = item_type.__name__.lower()
-        raise InputError(f"dataset={name_of(dataset)} has no {wanted}s, which this job needs. Choose another.")
-    yield first
-    yield from items
+def as_source(data: object) -> Source:
+    """A path, or the records of a DataFrame, a `datasets.Dataset` or a list of dicts."""
+    if isinstance(data, str | PathLike):
+        return Path(data)
+    return data if isinstance(data, Records) else as_records(data)
+
+
+def check_source(dataset: Dataset, source: Source) -> None:
+    """Raise InputError if the dataset plainly cannot read from there. `hub` also takes a name that is no path."""
+    if isinstance(source, Records):
+        if not isinstance(dataset, Table | Endings):
+            raise InputError(f"dataset={name_of(dataset)} reads its own files. For {source}, use dataset=table.")
+    elif not isinstance(dataset, Hub):
+        require_data(source)
+
+
+def split_to_evaluate(dataset: Dataset, source: Source, split: str | None) -> str | None:
+    """The split that was named, or else the one that the benchmark is usually scored on."""
+    check_source(dataset, source)
+    if split is None and isinstance(dataset, SplitFiles) and isinstance(source, Path):
+        return dataset.split_at(source)
+    return split or dataset.default_split
+
+
+def load_items(dataset: Dataset, source: Source, split: str | None, item_type: type) -> Iterator[Any]:
+    """The records of a split, which must be of that type and within the limits."""
+    check_source(dataset, source)
+    is_empty = True
+    for item in _records(dataset, source, split, item_type):
+        if not isinstance(item, item_type):
+            wanted = item_type.__name__.lower()
+            raise InputError(f"dataset={name_of(dataset)} has no {wanted}s, which this job needs. Choose another.")
+        _check_limits(item, source)
+        is_empty = False
+        yield item
+    if is_empty:
+        raise InputError(f"{source} has nothing for dataset={name_of(dataset)} with these settings. Check the split.")
+
+
+def usual_evaluators(dataset: Dataset, items: Sequence[Any]) -> tuple[str, ...]:
+    """The evaluators that suit the data, or none if the command's own defaults do."""
+    with_choices = sum(isinstance(item, Question) and bool(item.choices) for item in items)
+    if dataset.default_evaluators or not with_choices:
+        return dataset.default_evaluators
+    return ("accuracy",) if with_choices == len(items) else ("accuracy", "rouge", "exact-match")
+
+
+def set_up_reader(reader: Reader, dataset: Dataset, source: Source, seed: int) -> None:
+    """Give a reader the job's seed, and the way to the dataset's other splits."""
+
+    def load_split(split: str) -> list[Question]:
+        return list(load_items(dataset, source, split, Question))
+
+    if callable(reader.set_up):  # a plugin may have a setting of that name
+        reader.set_up(seed, load_split)
 
 
 def dataset_for(folder: Path) -> str:
@@ -28,3 +83,25 @@ def dataset_for(folder: Path) -> str:
         if isinstance(entry.source, type) and issubclass(entry.source, Dataset) and entry.source.recognizes(folder):
             return entry.name
     raise InputError(f"{folder} is no benchmark that narrkit knows. Name its layout with eval.dataset=NAME.")
+
+
+def _records(dataset: Dataset, source: Any, split: str | None, item_type: type) -> Iterable[Any]:
+    if item_type is Question and isinstance(dataset, SplitFiles):
+        return dataset.questions(source, split)  # SQuALITY is a corpus of narratives too
+    return dataset.load(source, split)
+
+
+def _check_limits(item: object, source: Source) -> None:
+    """The same limits as for a question or an ending that is typed in."""
+    if isinstance(item, Ending):
+        check_length(len(item.text), f"The ending '{item.id}' in {source}", LONGEST_ENDING)
+    if not isinstance(item, Question):
+        return
+    name = f"question '{item.id}' in {source}"
+    if not item.text.strip():
+        raise InputError(f"The {name} is empty. Write it out, or leave it out.")
+    check_length(len(item.text), f"The {name}", LONGEST_QUESTION)
+    check_length(len(item.passage), f"The story of the {name}")
+    check_length(max(map(len, item.choices), default=0), f"An option of the {name}", LONGEST_QUESTION)
+    if len(item.choices) > len(LETTERS):
+        raise InputError(f"The {name} has {len(item.choices)} options. Keep at most {len(LETTERS)}, one a letter.")

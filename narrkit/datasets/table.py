@@ -1,83 +1,196 @@
-"""A user's own questions or endings."""
+"""A user's own table of questions."""
 
-import json
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
 from pathlib import Path
+from typing import Any, Literal
 
 from narrkit.core.errors import InputError, unknown
 from narrkit.core.interfaces import Dataset
-from narrkit.core.records import Ending, Question
+from narrkit.core.progress import log
+from narrkit.core.records import Question, Span
 from narrkit.core.storage import digest
-from narrkit.documents.limits import check_length
-from narrkit.documents.tables import Row, read_list, read_table
-
-_ANSWER_COLUMN = re.compile(r"answers|answer_?\d*")
-_NOT_SLICES = {"story", "question", "id", "story_id"}
+from narrkit.datasets.cells import texts_in, unpacked
+from narrkit.datasets.columns import ROLES, Layout, required_column
+from narrkit.datasets.endings import numbered as numbered
+from narrkit.datasets.grouping import Answered, grouped
+from narrkit.datasets.options import AnswerKey, Key, options_in
+from narrkit.datasets.story_files import StoryFiles, is_file_name
+from narrkit.documents.headers import MissingColumnError
+from narrkit.documents.tables import Row, Source, read_table
+from narrkit.documents.workbooks import ERROR_VALUES
 
 
 @dataclass
 class Table(Dataset):
     """Your own CSV, TSV, JSON Lines or xlsx file, with the columns story, question and answer."""
 
-    def load(self, path: Path, split: str | None) -> Iterator[Question]:
-        if path.is_dir():
+    columns: dict[str, str] = field(default_factory=dict)
+    """Your headings for story, question, answer, choices, id, story_id, split or prediction."""
+    count_from: Literal[0, 1] | None = None
+    """The number of the first option, if answers are options' numbers and do not show it."""
+
+    def load(self, path: Source, split: str | None) -> Iterator[Question]:
+        items = self._read(path, split, ["story", "question"])
+        unanswered = [replace(item, prediction="") for item in items]
+        for item in grouped(unanswered, str(path)):
+            yield item.question
+
+    def answered(self, source: Source, split: str | None = None) -> list[Answered]:
+        """The questions with the table's own predictions. It need have no stories or references."""
+        return grouped(self._read(source, split, ["prediction", "question"]), str(source))
+
+    def _read(self, source: Source, split: str | None, roles: Sequence[str]) -> list[Answered]:
+        """An item for each row of the split."""
+        items: list[Answered] = []
+        splits: list[str] = []
+        files = StoryFiles(source)
+        for _, sheet_rows in groupby(self._rows(source, roles), key=lambda row: row.sheet):
+            sheet = _Sheet(list(sheet_rows), self.columns, files, needs_story="story" in roles)
+            for row in sheet.question_rows():
+                items.append(sheet.item(row, number=len(items) + 1))
+                splits.append(sheet.layout.text(row, "split"))
+        items = _with_right_options(items, self.count_from)
+        if split is None:
+            return items
+        if split not in splits:
+            raise unknown(f"value in the split column of {source}:", split, set(splits) - {""})
+        return [item for item, own in zip(items, splits, strict=True) if own == split]
+
+    def _rows(self, source: Source, roles: Sequence[str]) -> list[Row]:
+        for role in self.columns:
+            if role not in ROLES:
+                raise unknown("key of dataset.columns:", role, ROLES)
+        if isinstance(source, Path) and source.is_dir():
             raise InputError(
-                f"{path} is a folder. Give a table, or name the folder's layout, as in dataset=fairytaleqa."
+                f"{source} is a folder. Give a table, or name the folder's layout, as in dataset=fairytaleqa."
             )
-        rows = list(map(_normalized, read_table(path, ["story", "question"])))
-        splits = {row.get("split") for row in rows} - {""}
-        if split is not None and split not in splits:
-            raise unknown(f"value in the split column of {path}:", split, splits)
-        for number, row in enumerate(rows, start=1):
-            if split is None or row.get("split") == split:
-                story = row.require("story")
-                check_length(len(story), f"The story at {row.where}")
-                yield Question(
-                    text=row.require("question"),
-                    passage=story,
-                    id=row.get("id") or str(number),
-                    story_id=row.get("story_id") or digest(story),
-                    references=tuple(_references(row)),
-                    slices={
-                        column: row.get(column)
-                        for column in row.cells
-                        if column not in _NOT_SLICES and not _ANSWER_COLUMN.fullmatch(column) and row.get(column)
-                    },
-                )
+        required = [required_column(role, self.columns) for role in roles]
+        try:
+            return [replace(row, cells=_normalized(row.cells)) for row in read_table(source, required)]
+        except MissingColumnError as error:
+            raise InputError(f"{error} Or name your own, as in dataset.columns.{roles[0]}=HEADING.") from error
 
 
-def _normalized(row: Row) -> Row:
-    """The row with one spelling of each accent and space, since ROUGE and the models tell the others apart."""
-    texts = {column: cell for column, cell in row.cells.items() if isinstance(cell, str)}
-    tidied = {column: unicodedata.normalize("NFC", cell).replace("\xa0", " ") for column, cell in texts.items()}
-    return Row(row.where, row.cells | tidied)
+@dataclass(frozen=True)
+class _Story:
+    text: str = ""
+    id: str = ""
+    headings: tuple[Span, ...] = ()
 
 
-def _references(row: Row) -> Iterator[str]:
-    for column in filter(_ANSWER_COLUMN.fullmatch, row.cells):
-        cell = row.get(column)
-        if isinstance(row.cells[column], list) or (column == "answers" and cell.startswith("[")):
-            try:
-                answers = json.loads(cell, parse_int=str, parse_float=str)
-            except ValueError as error:
-                raise InputError(f'{row.where}: answers is not a JSON list. Write it as ["one", "another"].') from error
+class _Sheet:
+    """Rows under one header, read from the top down, since a story that is given once serves the rows below it."""
+
+    def __init__(self, rows: list[Row], columns: dict[str, str], files: StoryFiles, needs_story: bool) -> None:
+        self.layout = Layout(rows, columns)
+        self._rows, self._files, self._needs_story = rows, files, needs_story
+        self._story = _Story()
+        self._stories_by_name: dict[str, _Story] = {}
+        self._warnings: set[str] = set()
+        self._slice_columns = self.layout.other_columns() + self.layout.columns("split")
+
+    def question_rows(self) -> Iterator[Row]:
+        """The rows, but for those that only give the story of the rows below."""
+        for row, below in zip(self._rows, [*self._rows[1:], None], strict=True):
+            self._story = self._story_of(row)
+            asks_nothing = not self.layout.text(row, "question") and not self._references(row)
+            serves_below = below and self.layout.text(row, "story") and not self.layout.text(below, "story")
+            if not (asks_nothing and serves_below):
+                yield row
+
+    def item(self, row: Row, number: int) -> Answered:
+        layout = self.layout
+        text, own_id = self._valid_text(row, "question"), layout.text(row, "id")
+        if not text:
+            raise InputError(f"{row.where} has no question. Fill it in, or delete the row.")
+        question = Question(
+            text=text,
+            passage=self._story.text,
+            id=own_id or str(number),
+            story_id=self._story.id,
+            references=self._references(row),
+            slices={column: row.get(column) for column in self._slice_columns if row.get(column)},
+            choices=options_in(layout.cells(row, "choices"), row.where),
+            headings=self._story.headings,
+        )
+        return Answered(question, self._prediction(row), row.where, has_id=bool(own_id))
+
+    def _story_of(self, row: Row) -> _Story:
+        cell, name = self._valid_text(row, "story"), self.layout.story_name(row)
+        if is_file_name(cell):
+            book = self._files.read(cell, row.where)
+            story = _Story(book.passage, name or cell, book.headings)
+        elif cell:
+            story = _Story(cell, name or digest(cell))
         else:
-            answers = [cell]
-        yield from (text for answer in answers if answer is not None and (text := str(answer).strip()))
+            story = self._given_earlier(row, name)
+        if name:
+            self._stories_by_name[name] = story
+        return story
+
+    def _given_earlier(self, row: Row, name: str) -> _Story:
+        """The story of a row that leaves it blank: the one with its name, or else the one above."""
+        story = self._stories_by_name.get(name, _Story(id=name)) if name else self._story
+        is_blank_cell = all(column in row.cells for column in self.layout.columns("story"))
+        if self._needs_story and not (story.text and is_blank_cell):
+            raise InputError(f"{row.where} has no story. Fill it in, or delete the row.")
+        if story.text and story is self._story and not name:
+            self._warn_once("Rows with no story, such as %s, are taken to be on the story above them.", row.where)
+        return story
+
+    def _valid_text(self, row: Row, role: str) -> str:
+        text = self.layout.text(row, role)
+        if text in ERROR_VALUES:
+            raise InputError(f"{row.where} has {text} as its {role}. Mend the formula, or type the text in.")
+        return text
+
+    def _references(self, row: Row) -> tuple[str, ...]:
+        texts = []
+        for column, cell in zip(self.layout.columns("answer"), self.layout.cells(row, "answer"), strict=True):
+            cell = unpacked(cell)
+            if column == "answers" and isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
+                raise InputError(f'{row.where}: answers is not a JSON list. Write it as ["one", "another"].')
+            texts += texts_in(cell, row.where)
+        if not ERROR_VALUES.isdisjoint(texts):
+            self._warn_once("An error value such as #N/A is no reference, so it is left out, as at %s.", row.where)
+        return tuple(text for text in texts if text and text not in ERROR_VALUES)
+
+    def _prediction(self, row: Row) -> str:
+        texts = texts_in(self.layout.cells(row, "prediction"), row.where)
+        if len(texts) > 1:
+            raise InputError(f"{row.where} has {len(texts)} predictions. Keep one.")
+        return "".join(texts)
+
+    def _warn_once(self, message: str, where: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning(message, where)
 
 
-@dataclass
-class Endings(Dataset):
-    """Story endings: one a line, or a table's `ending` column."""
+def _with_right_options(items: list[Answered], count_from: int | None) -> list[Answered]:
+    """The items, with the text of an option as each reference of a multiple-choice question."""
+    answer_key = AnswerKey(list(chain.from_iterable(map(_keys_of, items))), count_from)
+    resolved = []
+    for item in items:
+        if item.question.choices:
+            references = tuple(map(answer_key.option, _keys_of(item)))
+            item = replace(item, question=replace(item.question, references=references))
+        resolved.append(item)
+    return resolved
 
-    def load(self, path: Path, split: str | None) -> list[Ending]:
-        if split is not None:
-            raise InputError("A file of endings has no splits. Leave out --split.")
-        return numbered(read_list(path, "ending"))
+
+def _keys_of(item: Answered) -> list[Key]:
+    choices = item.question.choices
+    return [Key(text, choices, item.where) for text in item.question.references] if choices else []
 
 
-def numbered(endings: Iterable[str]) -> list[Ending]:
-    return [Ending(text, id=str(number)) for number, text in enumerate(endings, start=1)]
+def _normalized(value: Any) -> Any:
+    """One spelling of each accent and space, since ROUGE and the models tell the others apart."""
+    if isinstance(value, dict):
+        return {key: _normalized(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_normalized(item) for item in value]
+    return unicodedata.normalize("NFC", value).replace("\xa0", " ") if isinstance(value, str) else value

@@ -54,7 +54,7 @@ class Texts(Dataset):
         for link in links:
             same_story.merge(link.first, link.second)  # a copy too, so that it cannot cross the validation split
         story_ids = [names[min(same_story.subset(index))] for index in range(len(texts))]
-        paired = set()
+        paired: set[int] = set()
         for first, second, cosine in links:
             if cosine <= self.copy:
                 paired.update((first, second))

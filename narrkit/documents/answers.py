@@ -85,7 +85,8 @@ def _as_workbook(records: Sequence[dict[str, str]]) -> bytes:
 
     workbook = Workbook()
     sheet = workbook.active
-    for cells in (records[0].keys(), *map(dict.values, records)):
+    rows = [list(record.values()) for record in records]
+    for cells in [list(records[0]), *rows]:
         sheet.append([ILLEGAL_CHARACTERS_RE.sub(" ", cell) for cell in cells])
     for column in sheet.columns:
         longest = max(len(cell.value) for cell in column)

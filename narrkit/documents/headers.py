@@ -14,6 +14,10 @@ _LONGEST_COMPARED = 200
 _LONGEST_HEADING = 40
 
 
+class MissingColumnError(InputError):
+    """A table lacks a column that it must have."""
+
+
 def column_name(heading: str) -> str:
     """A heading in the form that columns are looked up by: " Story ID" is `story_id`."""
     return "_".join(re.findall(r"[^\W_]+", heading[:_LONGEST_COMPARED].casefold()))
@@ -53,8 +57,10 @@ class RequiredColumns:
         # An id is not the text that it stands for, however alike their names are.
         spare = [name for name in found if name not in self.usual_names and not name.endswith("_id")]
         near = get_close_matches(missing[0], spare, n=1)
-        fix = f"Rename '{near[0]}' to '{missing[0]}'." if near else f"Give it the headings {', '.join(self.usual_names)}."
-        return InputError(
+        fix = (
+            f"Rename '{near[0]}' to '{missing[0]}'." if near else f"Give it the headings {', '.join(self.usual_names)}."
+        )
+        return MissingColumnError(
             f"{where} has no column {' or '.join(map(repr, missing))} (found: {', '.join(found) or 'none'}). {fix}"
         )
 

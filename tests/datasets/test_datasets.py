@@ -1,19 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
-import narrkit
-from narrkit import Dataset, InputError
+from dataset_files import load, questions
+from narrkit import InputError
 from samples import LONG_TELLING, SHORT_TELLING, STORIES
-
-
-def load(name, files, path=".", split=None, **settings):
-    for file, text in files.items():
-        Path(file).parent.mkdir(parents=True, exist_ok=True)
-        Path(file).write_text(text, encoding="utf-8")
-    return list(narrkit.load(Dataset, name, **settings).load(Path(path), split))
-
 
 FAIRYTALES = {
     "data-by-train-split/section-stories/val/mill-story.csv": "section,text\n1,One.\n2,Two.\n3,Three.\n",
@@ -45,29 +36,6 @@ def test_narrativeqa_filters_by_split_and_kind():
     }
     assert [question.passage for question in load("narrativeqa", files, split="test")] == ["Film.", "Book."]
     assert [question.id for question in load("narrativeqa", files, split="test", kind="gutenberg")] == ["b/1"]
-
-
-@pytest.mark.parametrize(
-    ("file", "text"),
-    [
-        ("a.csv", "story,question,answer1,Answer 2,answer3,level\nS.,Q?,1.50,b,,easy\n"),
-        ("a.csv", 'story,question,answers,level\nS.,Q?,"[""1.50"", ""b""]",easy\n'),
-        ("a.jsonl", '{"story": "S.", "question": "Q?", "answers": [1.50, "b"], "level": "easy"}\n'),
-    ],
-)
-def test_a_table_takes_answers_in_every_form_and_other_columns_as_slices(file, text):
-    (question,) = load("table", {file: text}, file)
-    assert (question.references, question.slices) == (("1.50", "b"), {"level": "easy"})
-
-
-def test_accents_and_spaces_have_one_spelling():
-    (question,) = load("table", {"a.csv": "story,question,answer\nS.,Who\xa0ran?,Zoe\u0308\n"}, "a.csv")
-    assert (question.text, question.references) == ("Who ran?", ("Zoë",))
-
-
-def test_a_row_without_a_story_is_named():
-    with pytest.raises(InputError, match="row 3 has no story"):
-        load("table", {"a.csv": "story,question\nS.,Q?\n,Q?\n"}, "a.csv")
 
 
 def test_squality_pairs_every_two_accounts_shorter_first():
@@ -102,12 +70,93 @@ def test_a_folder_of_stories_is_paired_up_and_none_is_lost():
 def test_the_whole_story_can_be_the_passage():
     (question,) = load("fairytaleqa", FAIRYTALES, split="val", context="story")
     assert question.passage == "One.\n\nTwo.\n\nThree."
+
+
+def test_narrativeqas_full_stories_load_as_they_were_served(caplog):
+    served = {
+        "script": b"<!-- " + b"x" * 3000 + b" --><HTML><body><pre><b>ZO\xcb</b> sells\nthe mill.</pre></body></HTML>",
+        "latin": "Zoë’s café.".encode("cp1252"),
+        "mixed": "Zoë’s ".encode() + b"caf\xe9.",
+        "empty": b"",
+        "blank": b"<html><body> </body></html>",
+    }
     files = {
-        "documents.csv": "document_id,set,kind\na,test,movie\n",
-        "third_party/wikipedia/summaries.csv": "document_id,set,summary\na,test,Film.\n",
-        "qaps.csv": "document_id,set,question,answer1,answer2\na,test,Who?,x,y\n",
+        "documents.csv": "document_id,set,kind\n" + "".join(f"{name},test,movie\n" for name in served),
+        "third_party/wikipedia/summaries.csv": "document_id,summary\n" + "".join(f"{name},Film.\n" for name in served),
+        "qaps.csv": "document_id,set,question,answer1,answer2\n"
+        + "".join(f"{name},test,Who?,x,y\n" for name in served),
     }
     with pytest.raises(InputError, match="download_stories"):
         load("narrativeqa", files, split="test", context="story")
-    files["tmp/a.content"] = "<html><body><pre><b>PETRA</b> sells\nthe mill.</pre></body></html>"
-    assert load("narrativeqa", files, split="test", context="story")[0].passage == "PETRA sells the mill."
+    files |= {f"tmp/{name}.content": content for name, content in served.items()}
+    passages = [question.passage for question in load("narrativeqa", files, split="test", context="story")]
+    assert [" ".join(text.split()) for text in passages] == ["ZOË sells the mill.", "Zoë’s café.", "Zoë’s café."]
+    assert "2 of 5 questions are left out" in caplog.text
+    assert "empty, blank" in caplog.text
+
+
+def mctest_files(split, version=500):
+    asked = ['one: Who said: "Go?', "Petra", "Anton", "Zoë", "Idris"] * 3 + ["multiple: Why?", "a", "b", "c", "d"]
+    line = "\t".join([f"mc{version}.{split}.0", "Author: 1", '"One.\\newline\\tabTwo.', *asked])
+    return {f"mc{version}.{split}.tsv": line + "\r\n", f"mc{version}.{split}.ans": "B\tA\tC\tD\r\n"}
+
+
+def test_mctest_has_its_key_in_another_file_and_a_file_says_its_own_split():
+    files = mctest_files("dev") | mctest_files("test") | mctest_files("test", 160)
+    first, *_, last = questions("mctest", files)
+    assert (first.id, first.text, first.passage) == ("mc500.test.0/1", 'Who said: "Go?', '"One.\n\tTwo.')
+    assert (first.choices, first.references) == (("Petra", "Anton", "Zoë", "Idris"), ("Anton",))
+    assert (last.references, last.slices) == (("d",), {"sentences": "multiple"})
+    assert questions("mctest", {}, "mc500.dev.tsv")[0].story_id == "mc500.dev.0"
+    assert questions("mctest", {}, stories=160)[0].story_id == "mc160.test.0"
+    with pytest.raises(InputError, match="Unknown split 'test'"):
+        questions("mctest", {}, "mc500.dev.tsv", "test")
+
+
+def test_quality_counts_from_one_and_has_two_lines_an_article():
+    def line(article="It   rained\nall day.", **asked):
+        asked = {"question": "Why?", "options": ["rain ", "snow"], **asked}
+        return json.dumps({"article_id": 7, "article": article, "questions": [asked]})
+
+    files = {
+        "QuALITY.v1.0.1.htmlstripped.dev": "\n".join([line(gold_label=1, difficult=1), line(gold_label=2)]),
+        "QuALITY.v1.0.1.htmlstripped.test": line(),
+        "QuALITY.v1.0.1.dev": line("<html><body><p>It rained.</p></body></html>"),
+    }
+    first, second = questions("quality", files)
+    assert (first.passage, first.references, first.slices) == ("It rained all day.", ("rain",), {"difficulty": "hard"})
+    assert (first.id, second.id, second.references) == ("7/1", "7/2", ("snow",))
+    assert questions("quality", {}, split="test")[0].references == ()
+    assert questions("quality", {}, "QuALITY.v1.0.1.dev")[0].passage.strip() == "It rained."
+    with pytest.raises(InputError, match="gold_label counts from 1"):
+        questions("quality", {"mine.jsonl": line(gold_label=0)}, "mine.jsonl")
+
+
+def test_squad_groups_by_article_and_wants_no_answer_to_an_impossible_question():
+    asked = [
+        {"id": "a", "question": "Who?", "answers": [{"text": "Petra", "answer_start": 0}], "is_impossible": False},
+        {"id": "b", "question": "Why?", "answers": [], "is_impossible": True},
+    ]
+    document = {"data": [{"title": "Mill", "paragraphs": [{"context": "Petra ran.", "qas": asked}]}]}
+    found = questions("squad", {"dev-v2.0.json": json.dumps(document), "train-v2.0.json": "never read"})
+    assert [(one.id, one.story_id, one.references) for one in found] == [
+        ("a", "Mill", ("Petra",)),
+        ("b", "Mill", ("",)),
+    ]
+    with pytest.raises(InputError, match="not in the layout of Squad"):
+        questions("squad", {"other.json": '[{"story": "x"}]'}, "other.json")
+
+
+@pytest.mark.parametrize("header", ["question_meta,answer", "meta,gold_answer"])
+def test_tellmewhy_has_a_row_for_each_reference(header):
+    text = f"{header},narrative,question\nq1,tired,Al slept.,Why?\nq2,late,Al ran.,Why?\nq1,ill,Al slept.,Why?\n"
+    found = questions("tellmewhy", {"test_full.csv": text, "test_annotated.csv": "never read"})
+    assert [(one.id, one.references) for one in found] == [("q1", ("tired", "ill")), ("q2", ("late",))]
+
+
+def test_squality_gives_a_reader_its_questions():
+    asked = {"question_text": "What is the plot?", "responses": [{"response_text": text} for text in ("\nA.", "B.")]}
+    line = json.dumps({"metadata": {"passage_id": "7"}, "document": "It rained.", "questions": [asked, asked]})
+    plot, other = questions("squality", {"test.jsonl": line, "train.jsonl": "never read"})
+    assert (plot.text, plot.passage, plot.references) == ("What is the plot?", "It rained.", ("A.", "B."))
+    assert (plot.slices, other.slices) == ({"topic": "plot"}, {"topic": "other"})

@@ -1,12 +1,14 @@
 import csv
 import io
 import json
+from datetime import datetime, time, timedelta
 from pathlib import Path
 
 import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from narrkit import InputError
 from narrkit.documents.sheets import as_csv
@@ -38,7 +40,9 @@ def cells(name, content):
         ("a.csv", saved(ROWS, ";").encode("cp1252")),
         ("a.txt", saved(ROWS, "\t").encode("utf-16")),
         ("a.csv", saved(ROWS, header=(" Story ", "ANSWER"), above=[("My quiz",), ()]) + ",\n\n"),
+        ("a.csv", saved(ROWS[:1]) + 'Answer,Story\nNone,"It cost 1,200."\n'),
         ("a.json", json.dumps(ROWS)),
+        ("a.json", "\n".join(map(json.dumps, ROWS))),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, ROWS))),
     ],
 )
@@ -46,14 +50,69 @@ def test_a_table_as_people_save_it(name, content):
     assert cells(name, content) == ROWS
 
 
-def test_a_workbook_with_a_title_and_a_second_sheet():
+def workbook(**sheets):
     book = openpyxl.Workbook()
-    book.active.append(["notes"])
-    sheet = book.create_sheet()
-    for row in [["Quiz"], [], ["Story", "Answer"], *(list(row.values()) for row in ROWS), ["Seven came.", 7]]:
-        sheet.append(row)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def cells_of(book):
     book.save("a.xlsx")
-    assert cells("a.xlsx", Path("a.xlsx").read_bytes()) == [*ROWS, {"story": "Seven came.", "answer": "7"}]
+    return [row.cells for row in read_table(Path("a.xlsx"), ["story", "answer"])]
+
+
+def test_every_sheet_with_the_table_is_read_and_the_others_are_named(caplog):
+    book = workbook(
+        notes=[["Marked in May"]],
+        one=[["Quiz"], [], ["Story", "Answer"], *(list(row.values()) for row in ROWS)],
+        two=[["answer", "story"], [7, "Seven came."]],
+    )
+    assert cells_of(book) == [*ROWS, {"story": "Seven came.", "answer": "7"}]
+    (warning,) = caplog.messages
+    assert "sheet 'notes'" in warning
+
+
+@pytest.mark.parametrize("header", [["story", "anwser"], ["Storys", "Answers"], ["answer", "marks"]])
+def test_a_sheet_whose_header_is_nearly_right_stops_the_reading(header):
+    with pytest.raises(InputError, match="sheet 'two' has no column"):
+        cells_of(workbook(one=[["story", "answer"], ["x", "y"]], two=[header, ["x", "z"]]))
+
+
+def test_a_cell_is_read_as_it_shows(caplog):
+    shown = [
+        (5, '"$"#,##0.00', "$5.00"),
+        (5, BUILTIN_FORMATS[44], "$5.00"),
+        (7, "000", "007"),
+        (1200, "#,##0", "1,200"),
+        (0.5, "0%", "50%"),
+        (1.75, "# ?/?", "1 3/4"),
+        (0.1 + 0.2, "General", "0.3"),
+        (9780141439518, "General", "9780141439518"),
+        (1e300, "0.00", "1e+300"),
+        (True, "General", "TRUE"),
+        (time(15, 30), "h:mm AM/PM", "3:30 PM"),
+        (timedelta(hours=30, minutes=5), "[h]:mm", "30:05"),
+        (datetime(2026, 5, 3), "d-mmm", "3-May"),
+        (datetime(2026, 5, 3), BUILTIN_FORMATS[14], "2026-05-03"),
+        (datetime(1850, 5, 3), "d-mmm-yyyy", "1850-05-03"),
+        ("One._x000D_\nTwo.", "General", "One.\nTwo."),
+        ("=A2", "General", "#N/A"),
+    ]
+    book = workbook(one=[["story", "answer"], *(["x", value] for value, _, _ in shown)])
+    for row, (_, number_format, _) in enumerate(shown, start=2):
+        book["one"].cell(row, 2).number_format = number_format
+    assert [row["answer"] for row in cells_of(book)] == [text for _, _, text in shown]
+    assert f"no saved value, as in B{len(shown) + 1}" in caplog.text
+
+
+def test_a_merged_cell_serves_each_of_its_rows():
+    book = workbook(one=[["story", "answer"], ["x", "yes"], ["y"], ["z", "no"]])
+    book["one"].merge_cells("B2:B3")
+    book["one"].merge_cells("B4:B9")
+    assert [row["answer"] for row in cells_of(book)] == ["yes", "yes", "no"]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -83,6 +142,7 @@ def test_a_whole_book_fits_in_a_cell():
         ("a.csv", 'story,answer\nx,y\n"open,y\nx,y\n', "row 3 has a stray quotation mark"),
         ("a.jsonl", '{"story": "x", "answer": "y"}\n{"story"\n', "line 2 is not valid JSON"),
         ("a.jsonl", '{"story": "x"}\n', "line 1 has no column 'answer'"),
+        ("a.parquet", "PAR1", "only with dataset=hub"),
         ("a.xlsx", "story,answer\n", "not what its name says"),
         ("a.csv", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x81", "not plain text"),
     ],
