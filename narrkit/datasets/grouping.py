@@ -45,7 +45,7 @@ def _what_is_asked(row: Answered) -> tuple[object, ...]:
 
 
 def _differ_in_references(group: Sequence[Answered]) -> bool:
-    return len({row.question.references for row in group}) > 1
+    return len({row.question.references for row in group} - {()}) > 1
 
 
 def _joined(group: Sequence[Answered]) -> Answered:
