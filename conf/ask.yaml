@@ -1,5 +1,6 @@
 defaults:
   - _self_
   - reader: prompt
+  - qa: best-passage
 
 seed: 0

@@ -5,7 +5,17 @@ from narrkit.api.generating import generate
 from narrkit.api.sizing import dry_run
 from narrkit.config.build import load, slot
 from narrkit.core.errors import InputError, NarrkitError
-from narrkit.core.interfaces import Component, Dataset, Evaluator, Generator, Objective, OnStep, Reader, Retriever
+from narrkit.core.interfaces import (
+    Component,
+    CorpusEvaluator,
+    Dataset,
+    Evaluator,
+    Generator,
+    Objective,
+    OnStep,
+    Reader,
+    Retriever,
+)
 from narrkit.core.records import (
     BLANK,
     Answer,
@@ -56,6 +66,7 @@ __all__ = [
     "Chat",
     "Completion",
     "Component",
+    "CorpusEvaluator",
     "Dataset",
     "Decoding",
     "Ending",
