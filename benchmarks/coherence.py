@@ -5,6 +5,7 @@ python benchmarks/coherence.py COHESENTIA_FOLDER
 
 import argparse
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,16 +17,22 @@ import narrkit
 from narrkit import Ending, OnStep, Story
 
 STORIES = 100
+LENGTH = "length in words"
 MEASURES = "evaluator=[repetition,contradiction,cast,ending-lift,model-entropy]"
 
 
 def rated_stories(folder: Path) -> dict[str, dict[str, Any]]:
-    files = sorted(folder.glob("cohesentia_*.json"))
-    return {f"{file.stem}/{key}": story for file in files for key, story in json.loads(file.read_bytes()).items()}
+    stories = {}
+    for file in sorted(folder.glob("cohesentia_*.json")):
+        for key, story in json.loads(file.read_bytes()).items():
+            stories[f"{file.stem}/{key}"] = story
+    return stories
 
 
 @dataclass
 class CoheSentia(narrkit.Dataset):
+    """Each story's last sentence, as its ending."""
+
     def load(self, path: Path, split: str | None) -> Iterator[Ending]:
         for key, story in rated_stories(path).items():
             yield Ending(narrkit.sentences(story["Text"])[-1].text, id=key)
@@ -33,6 +40,8 @@ class CoheSentia(narrkit.Dataset):
 
 @dataclass
 class AsWritten(narrkit.Generator):
+    """Gives the rated story that an ending was taken from."""
+
     folder: Path
 
     def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
@@ -51,18 +60,19 @@ def main() -> None:
     run = narrkit.evaluate(
         folder, MEASURES, dataset=CoheSentia(), generator=AsWritten(folder), sample=STORIES, out="runs/coherence"
     )
-    ratings = {key: story["HolisticData"]["consensus_score"] for key, story in rated_stories(folder).items()}
-    scores = {
-        line["id"]: {"length in words": len(line["text"].split()), **line["scores"]} for line in run.predictions()
-    }
+    stories = rated_stories(folder)
+    scores, ratings = defaultdict(list), defaultdict(list)
+    for line in run.predictions():
+        measures = {LENGTH: len(line["text"].split()), **line["scores"]}
+        for measure, score in measures.items():
+            scores[measure].append(score)
+            ratings[measure].append(stories[line["id"]]["HolisticData"]["consensus_score"])
     print("| Measure | Stories | Spearman's correlation | 95% interval |\n|---|---|---|---|")
-    for measure in ["length in words", *run.metrics]:
-        columns = list(
-            zip(*((own[measure], ratings[key]) for key, own in scores.items() if measure in own), strict=True)
-        )
-        spread = bootstrap(columns, correlation, paired=True, n_resamples=2000, method="percentile", rng=0)
-        low, high = spread.confidence_interval
-        print(f"| {measure} | {len(columns[0])} | {correlation(*columns):+.2f} | {low:+.2f} to {high:+.2f} |")
+    for measure in [LENGTH, *run.metrics]:
+        columns = (scores[measure], ratings[measure])
+        resampled = bootstrap(columns, correlation, paired=True, n_resamples=2000, method="percentile", rng=0)
+        low, high = resampled.confidence_interval
+        print(f"| {measure} | {len(scores[measure])} | {correlation(*columns):+.2f} | {low:+.2f} to {high:+.2f} |")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,16 @@
 """Sets EDGAR's inferences beside those that crowd workers accepted for Para-COMET (Gabriel et al., 2021).
 
-python benchmarks/inferences.py gold_set.jsonl [inferrer settings]
+    python benchmarks/inferences.py gold_set.jsonl [inferrer settings]
 
 A sentence scores the best ROUGE-L between its first four inferences and its accepted ones. The baseline gives the
 four commonest accepted phrases of the other stories, and the control takes the inferences of another story.
 """
 
+import argparse
 import json
-import sys
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import narrkit
 from narrkit.runs.statistics import estimate
@@ -19,26 +20,62 @@ RELATIONS = {"PersonX wanted:": "xIntent", "PersonX needed:": "xNeed"}
 COUNT = 4
 
 
+class Item(NamedTuple):
+    """A sentence of a story, and what is to be inferred about it."""
+
+    story: str
+    sentence: int
+    relation: str
+
+
+def read_accepted(file: Path) -> dict[Item, list[str]]:
+    accepted = defaultdict(list)
+    for line in file.read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        if row["prefix"] in RELATIONS:
+            item = Item(row["story"], int(row["sentID"]), RELATIONS[row["prefix"]])
+            accepted[item].append(row["rel"].strip().removeprefix("to "))
+    return accepted
+
+
+def inferred_phrases(inferrer: Inferrer, item: Item) -> list[str]:
+    window = [span.text for span in narrkit.sentences(item.story)[item.sentence :]]
+    inferences = inferrer.infer(window, COUNT, seed=0)
+    return [inference.phrase for inference in inferences if inference.relation == item.relation]
+
+
+def commonest_phrases(accepted: dict[Item, list[str]], item: Item) -> list[str]:
+    counts: Counter[str] = Counter()
+    for other, phrases in accepted.items():
+        if other.story != item.story and other.relation == item.relation:
+            counts.update(phrases)
+    return [phrase for phrase, _ in counts.most_common(COUNT)]
+
+
+def best_rouge(rouge: narrkit.Evaluator, phrases: list[str], references: list[str]) -> float:
+    predictions = [narrkit.Prediction(phrase, tuple(references)) for phrase in phrases]
+    return max((scores["rougeL"] for scores in rouge.score(predictions)), default=0.0)
+
+
 def main() -> None:
-    accepted: dict[tuple[str, int, str], list[str]] = defaultdict(list)
-    for row in map(json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()):
-        if relation := RELATIONS.get(row["prefix"]):
-            accepted[row["story"], int(row["sentID"]), relation].append(row["rel"].strip().removeprefix("to "))
-    inferrer, rouge = narrkit.load(Inferrer, "prompted", *sys.argv[2:]), narrkit.load(narrkit.Evaluator, "rouge")
-    inferred, commonest = [], []
-    for story, place, relation in accepted:
-        window = [span.text for span in narrkit.sentences(story)][place:]
-        inferred.append([one.phrase for one in inferrer.infer(window, COUNT, seed=0) if one.relation == relation])
-        others = Counter(one for key, own in accepted.items() if key[0] != story and key[2] == relation for one in own)
-        commonest.append([phrase for phrase, _ in others.most_common(COUNT)])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("overrides", nargs="*")
+    args = parser.parse_args()
+    accepted = read_accepted(args.gold)
+    inferrer = narrkit.load(Inferrer, "prompted", *args.overrides)
+    rouge = narrkit.load(narrkit.Evaluator, "rouge")
+    inferred = [inferred_phrases(inferrer, item) for item in accepted]
     half = len(inferred) // 2
-    systems = {"prompted": inferred, "commonest": commonest, "another story's": inferred[half:] + inferred[:half]}
+    systems = {
+        "prompted": inferred,
+        "commonest": [commonest_phrases(accepted, item) for item in accepted],
+        "another story's": inferred[half:] + inferred[:half],
+    }
+    stories = [item.story for item in accepted]
     for name, guesses in systems.items():
-        scored = (
-            rouge.score([narrkit.Prediction(phrase, tuple(gold)) for phrase in phrases or [""]])
-            for phrases, gold in zip(guesses, accepted.values(), strict=True)
-        )
-        found = estimate([max(one["rougeL"] for one in own) for own in scored], [key[0] for key in accepted], seed=0)
+        scores = [best_rouge(rouge, phrases, gold) for phrases, gold in zip(guesses, accepted.values(), strict=True)]
+        found = estimate(scores, stories, seed=0)
         print(f"{name}: {found.value:.1f} ({found.low:.1f} to {found.high:.1f}) on {len(accepted)} sentences")
 
 

@@ -5,77 +5,120 @@
 
 RANKER is the folder that `narrkit train objective=plot-lm` wrote.
 
-The `steps` sheet has every answer that EDGAR chose among for its first eight stories. Each way of choosing is then
+The `steps` sheet has every answer that EDGAR chose among for its first eight stories. Each screen and ranker is then
 tried on those same answers.
 """
 
+import argparse
 import json
 import random
-import sys
-from collections.abc import Callable
-from pathlib import Path
+from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from scipy.stats import binomtest
 
 import narrkit
+from narrkit import Story
 from narrkit.core.storage import digest
 from narrkit.runs.statistics import estimate
 from narrkit_edgar import Ranker, Screen
-from story_runs import ABLATED, RUNS, SCORER, SYSTEMS, before
+from write_stories import BASELINES, RUNS, read_stage_log
 
-RIVALS = [system for system in SYSTEMS if system != "edgar" and (RUNS / system).exists()]
+STORIES_JUDGED_BY_STEP = 8
 
-Pool = dict[str, Any]
-"""A step's `window`, its `question`, and the `events` that answered it."""
+Verdicts = dict[str, Any]
+"""The judge's answer to each item of a sheet, by the item's id."""
 
 
-def stories_of(system: str) -> list[narrkit.Story]:
+@dataclass(frozen=True)
+class Pairing:
+    """EDGAR's story and a baseline's for one ending, as the judge's "a" and "b"."""
+
+    id: str
+    a: Story
+    b: Story
+    edgars_side: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The events that EDGAR could have put before the sentences of `window`."""
+
+    id: str
+    ending: str
+    window: list[str]
+    events: list[str]
+
+
+def stories_of(system: str) -> list[Story]:
     return narrkit.Run(RUNS / system).stories()
 
 
-def pairs_with(rival: str) -> list[tuple[narrkit.Story, narrkit.Story]]:
-    """EDGAR's story and the rival's for each ending that both have, unless they are the same."""
-    ours = {story.ending: story for story in stories_of("edgar")}
-    return [(ours[story.ending], story) for story in stories_of(rival) if story.text != ours[story.ending].text]
+def baselines() -> list[str]:
+    return [system for system in BASELINES if (RUNS / system).exists()]
 
 
-def edgar_is_a(rival: str, story: narrkit.Story) -> bool:
-    return random.Random(rival + story.ending).random() < 0.5
+def added_text(story: Story) -> str:
+    return story.text.removesuffix(story.ending).strip()
 
 
-def pools() -> list[Pool]:
-    endings, found = [story.ending for story in stories_of("edgar")[:ABLATED]], {}
-    for record in map(json.loads, (RUNS / "edgar-stages.jsonl").read_text(encoding="utf-8").splitlines()):
-        story = " ".join(record.get("window", []))
-        if (ending := next((one for one in endings if story.endswith(one)), None)) and story not in found:
-            events = list(dict.fromkeys(record["answers"][0]))
-            found[story] = {
-                "ending": ending,
-                "window": record["window"],
-                "question": record["questions"][0],
-                "events": events,
-            }
-    return [{"id": digest(story), **pool} for story, pool in found.items()]
+def pairings(baseline: str) -> list[Pairing]:
+    """One for each ending on which the two systems differ, with the sides drawn at random."""
+    edgars = {story.ending: story for story in stories_of("edgar")}
+    found = []
+    for theirs in stories_of(baseline):
+        ours = edgars[theirs.ending]
+        if ours.text == theirs.text:
+            continue
+        key = baseline + ours.ending
+        if random.Random(key).random() < 0.5:
+            found.append(Pairing(digest(key), ours, theirs, edgars_side="a"))
+        else:
+            found.append(Pairing(digest(key), theirs, ours, edgars_side="b"))
+    return found
 
 
-def sheets() -> None:
-    stories = {digest(story.text): story for system in ("edgar", *RIVALS) for story in stories_of(system)}
-    items: dict[str, list[dict[str, Any]]] = {"pairs": []}
-    items["stories"] = [{"id": key, "ending": one.ending, "before": before(one)} for key, one in stories.items()]
-    for rival in RIVALS:
-        for ours, theirs in pairs_with(rival):
-            a, b = map(before, (ours, theirs) if edgar_is_a(rival, ours) else (theirs, ours))
-            items["pairs"].append({"id": digest(rival + ours.ending), "ending": ours.ending, "a": a, "b": b})
-    items["steps"] = [{"id": one["id"], "story": " ".join(one["window"]), "events": one["events"]} for one in pools()]
-    (RUNS / "sheets").mkdir(exist_ok=True)
-    for name, own in items.items():
-        own.sort(key=lambda item: item["id"])  # a hash, so this shuffles them
-        (RUNS / "sheets" / f"{name}.json").write_text(json.dumps(own, indent=1, ensure_ascii=False), encoding="utf-8")
+def choices() -> list[Choice]:
+    """The answers to the first question of each step."""
+    endings = [story.ending for story in stories_of("edgar")[:STORIES_JUDGED_BY_STEP]]
+    by_story: dict[str, Choice] = {}
+    for entry in read_stage_log():
+        if entry["stage"] != "answerer":
+            continue
+        story = " ".join(entry["window"])
+        for ending in endings:
+            if story.endswith(ending) and story not in by_story:
+                distinct_events = list(dict.fromkeys(entry["answers"][0]))
+                by_story[story] = Choice(digest(story), ending, entry["window"], distinct_events)
+    return list(by_story.values())
 
 
-def verdicts(sheet: str) -> dict[str, Any]:
-    return json.loads(Path(RUNS, "verdicts", f"{sheet}.json").read_bytes())
+def write_sheets() -> None:
+    stories, pairs, steps = [], [], []
+    for system in ("edgar", *baselines()):
+        for story in stories_of(system):
+            stories.append({"id": digest(story.text), "ending": story.ending, "before": added_text(story)})
+    for baseline in baselines():
+        for pair in pairings(baseline):
+            pairs.append({"id": pair.id, "ending": pair.a.ending, "a": added_text(pair.a), "b": added_text(pair.b)})
+    for choice in choices():
+        steps.append({"id": choice.id, "story": " ".join(choice.window), "events": choice.events})
+    write_sheet("stories", stories)
+    write_sheet("pairs", pairs)
+    write_sheet("steps", steps)
+
+
+def write_sheet(name: str, items: list[dict[str, Any]]) -> None:
+    by_id = {item["id"]: item for item in items}
+    shuffled = [by_id[key] for key in sorted(by_id)]  # an id is a hash
+    file = RUNS / "sheets" / f"{name}.json"
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(shuffled, indent=1, ensure_ascii=False), encoding="utf-8")
+
+
+def read_verdicts(sheet: str) -> Verdicts:
+    return json.loads((RUNS / "verdicts" / f"{sheet}.json").read_bytes())
 
 
 def tally(flags: list[bool]) -> str:
@@ -83,67 +126,64 @@ def tally(flags: list[bool]) -> str:
     return f"{sum(flags)} of {len(flags)} ({interval.low:.0%} to {interval.high:.0%})"
 
 
-def lift(events: list[str], window: list[str]) -> list[float]:
-    """The likelihood of what follows each event."""
-    return [found.mean for found in SCORER.score([(event, f" {' '.join(window)}") for event in events])]
+def print_systems() -> None:
+    judged, preferred = read_verdicts("stories"), read_verdicts("pairs")
+    print("| System | Clean | Sound | EDGAR is preferred |\n|---|---|---|---|")
+    for system in ("edgar", *baselines()):
+        verdicts = [judged[digest(story.text)] for story in stories_of(system)]
+        clean = tally([verdict["clean"] for verdict in verdicts])
+        sound = tally([verdict["sound"] for verdict in verdicts])
+        wins = ""
+        if system != "edgar":
+            wins = tally([preferred[pair.id] == pair.edgars_side for pair in pairings(system)])
+        print(f"| {system} | {clean} | {sound} | {wins} |")
 
 
-def answerable(pool: Pool, events: list[str]) -> list[str]:
-    """The events in which a Reader finds the answer to their question."""
-    asked = [narrkit.Question(pool["question"], " ".join([event, *pool["window"]])) for event in events]
-    answers = narrkit.read(narrkit.load(narrkit.Reader, "extractive"), asked)
-    return [event for event, answer in zip(events, answers, strict=True) if answer.evidence[0].start < len(event)]
+def picks_sound_event(screen: Screen, ranker: Ranker, choice: Choice, verdicts: Verdicts) -> bool:
+    events = screen.keep(choice.events, choice.window)
+    if not events:
+        return False
+    scores = ranker.score(events, choice.window)
+    best = events[scores.index(max(scores))]
+    return verdicts[choice.id][choice.events.index(best)]
 
 
-def in_cast(pool: Pool, events: list[str]) -> list[str]:
-    """The events that bring in no new name."""
-    return [event for event in events if set(narrkit.names(event)) <= set(narrkit.names(" ".join(pool["window"])))]
+def print_ways_of_choosing(trained_ranker: str) -> None:
+    steps, verdicts = choices(), read_verdicts("steps")
+    rankers = {name: narrkit.load(Ranker, name) for name in ("perplexity", "likeliest", "fresh")}
+    rankers["trained perplexity"] = narrkit.load(Ranker, "perplexity", model=trained_ranker)
+
+    def print_row(screen: str, ranker: str, shares: list[float]) -> None:
+        found = estimate([100.0 * share for share in shares], [step.ending for step in steps], seed=0)
+        print(f"| {screen} | {ranker} | {found.value:.0f}% ({found.low:.0f} to {found.high:.0f}) |")
+
+    print(f"\n| Screen | Ranker | Sound steps, of {len(steps)} |\n|---|---|---|")
+    print_row("none", "an answer at random", [fmean(verdicts[step.id]) for step in steps])
+    for screen_name, ranker_name in (
+        ("none", "perplexity"),
+        ("none", "trained perplexity"),
+        ("words", "trained perplexity"),
+        ("none", "likeliest"),
+        ("words", "likeliest"),
+        ("sensible", "likeliest"),
+        ("words", "fresh"),
+    ):
+        screen, ranker = narrkit.load(Screen, screen_name), rankers[ranker_name]
+        print_row(screen_name, ranker_name, [picks_sound_event(screen, ranker, step, verdicts) for step in steps])
 
 
-def ablation(ranker: str) -> None:
-    screens = {name: narrkit.load(Screen, name) for name in ("none", "words", "sensible")}
-    perplexity, likeliest, fresh = (narrkit.load(Ranker, name).score for name in ("perplexity", "likeliest", "fresh"))
-    of_plots = narrkit.load(Ranker, "perplexity", model=ranker).score
-    ways: dict[str, tuple[str, Callable[[list[str], list[str]], list[float]], Any]] = {
-        "perplexity, by stock GPT-2": ("none", perplexity, None),
-        "perplexity, after training on plots, as in the paper": ("none", of_plots, None),
-        "+ the screen by words": ("words", of_plots, None),
-        "+ the likeliest ranker: the default": ("words", likeliest, None),
-        "the default without its screen": ("none", likeliest, None),
-        "the default + the screen by NLI": ("sensible", likeliest, None),
-        "the default + a Reader's check": ("words", likeliest, answerable),
-        "the default + no new names": ("words", likeliest, in_cast),
-        "the default, with the fresh ranker": ("words", fresh, None),
-        "the default, ranking by lift": ("words", lift, None),
-    }
-    steps, judged = pools(), verdicts("steps")
-    is_sound = [dict(zip(pool["events"], judged[pool["id"]], strict=True)) for pool in steps]
-    kept = {name: [screen.keep(pool["events"], pool["window"]) for pool in steps] for name, screen in screens.items()}
-    rows = {"an answer at random": [sum(own.values()) / len(own) for own in is_sound]}
-    for name, (screen, rank, check) in ways.items():
-        rows[name] = []
-        for pool, events, own in zip(steps, kept[screen], is_sound, strict=True):
-            left = (check(pool, events) if check else []) or events
-            scores = rank(left, pool["window"])
-            rows[name].append(bool(left) and own[left[scores.index(max(scores))]])
-    for name, values in rows.items():
-        found = estimate([100.0 * value for value in values], [pool["ending"] for pool in steps], seed=0)
-        print(f"| {name} | {found.value:.0f}% ({found.low:.0f} to {found.high:.0f}) of {len(steps)} |")
-
-
-def count(ranker: str) -> None:
-    judged, preferred = verdicts("stories"), verdicts("pairs")
-    rows = {system: stories_of(system) for system in ("edgar", *RIVALS)}
-    rows[f"edgar, its first {ABLATED}"] = rows["edgar"][:ABLATED]
-    for system, stories in rows.items():
-        cells = [tally([judged[digest(one.text)][quality] for one in stories]) for quality in ("clean", "sound")]
-        if system in RIVALS:
-            picks = [(ours, preferred[digest(system + ours.ending)]) for ours, _ in pairs_with(system)]
-            cells.append(tally([(pick == "a") == edgar_is_a(system, ours) for ours, pick in picks]))
-        print(f"| {system} | {' | '.join(cells)} |")
-    ablation(ranker)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("sheets")
+    commands.add_parser("count").add_argument("ranker")
+    args = parser.parse_args()
+    if args.command == "sheets":
+        write_sheets()
+    else:
+        print_systems()
+        print_ways_of_choosing(args.ranker)
 
 
 if __name__ == "__main__":
-    commands: dict[str, Callable[..., None]] = {"sheets": sheets, "count": count}
-    commands[sys.argv[1]](*sys.argv[2:])
+    main()

@@ -16,24 +16,28 @@ import narrkit
 
 
 def measure(data: Path, pairs: int) -> str:
-    language, inside = narrkit.load_pipeline("en_core_web_sm"), 0.0
-    pipe = language.pipe
+    """A row of the table."""
+    nlp = narrkit.load_pipeline("en_core_web_sm")
+    pipe = nlp.pipe
+    in_spacy = 0.0
 
     def timed_pipe(*args: Any, **kwargs: Any) -> Iterator[Any]:
-        nonlocal inside
+        nonlocal in_spacy
         start = time.process_time()
         docs = list(pipe(*args, **kwargs))
-        inside += time.process_time() - start
+        in_spacy += time.process_time() - start
         return iter(docs)
 
-    language.pipe = timed_pipe
-    narrkit.rouge_tokens("Imports are start-up, not work."), narrkit.content_words("")
+    nlp.pipe = timed_pipe
+    # These import their libraries now, which is start-up and not work.
+    narrkit.rouge_tokens("word")
+    narrkit.content_words("word")
     with tempfile.TemporaryDirectory() as out:
         start = time.process_time()
         narrkit.prepare(data, objective="parrot", limit=pairs, workers=1, out=out)
         total = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"| {pairs} | {total:.1f} | {inside / total:.0%} | {peak:.0f} |"
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return f"| {pairs} | {total:.1f} | {in_spacy / total:.0%} | {peak_mb:.0f} |"
 
 
 def main() -> None:
@@ -43,8 +47,8 @@ def main() -> None:
     args = parser.parse_args()
     print("| Pairs | CPU seconds | In spaCy | Peak MB |\n|---|---|---|---|")
     for pairs in (args.pairs, 10 * args.pairs):
-        with ProcessPoolExecutor(1) as fresh:
-            print(fresh.submit(measure, args.data, pairs).result())
+        with ProcessPoolExecutor(1) as fresh_process:
+            print(fresh_process.submit(measure, args.data, pairs).result())
 
 
 if __name__ == "__main__":

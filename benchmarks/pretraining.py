@@ -7,47 +7,65 @@ Everything is kept under runs/pretraining, so the same command goes on from wher
 
 import argparse
 from pathlib import Path
+from typing import NamedTuple
 
 import narrkit
+from readers import rouge_cell
 
 RUNS = Path("runs/pretraining")
-PARROT = "objective=parrot objective.evidence_words=120"
-ROWS = {
-    "none": PARROT,
-    "random": f"{PARROT} objective.random_spans=true",
-    "entities": f"{PARROT} objective.roles=[] objective.phrases=[]",
-    "roles": f"{PARROT} objective.phrases=[]",
-    "phrases": PARROT,
-    "single": f"{PARROT} objective.reading=single",
-    "stock": "",
-    "ae-qg": "objective=ae-qg objective.questions=1 objective.evidence_words=120 precision=int8",
-    "supervised": "objective=supervised",
-}
-COMPARED_WITH = {"random": "none", "entities": "random", "roles": "entities", "phrases": "roles", "single": "phrases"}
-COMPARED_WITH |= {"ae-qg": "stock", "supervised": "stock"}
 TRAINING = (
     "model=t5-small adapter=lora trainer.learning_rate=1e-3 trainer.batch_size=8 "
     "trainer.micro_batch_size=2 trainer.dropout=0 trainer.patience=null trainer.validation_examples=0"
 )
-STEPS = 60
-SAMPLES = {"fairytaleqa": 400, "narrativeqa": 150}
+QUESTIONS = {"fairytaleqa": 400, "narrativeqa": 150}
+PARROT = "objective=parrot objective.evidence_words=120"
+AE_QG = "objective=ae-qg objective.questions=1 objective.evidence_words=120 precision=int8"
 
 
-def examples(args: argparse.Namespace, row: str) -> Path:
-    data, dataset = args.squality, ["dataset=squality", "dataset.plots_only=true"]
-    if row == "supervised":
-        data, dataset = args.fairytaleqa, ["dataset=fairytaleqa"]
-    out = RUNS / ("phrases" if row == "none" else row) / "examples"
-    return narrkit.prepare(data, *ROWS[row].split(), *dataset, out=out, workers=1).path
+class Row(NamedTuple):
+    objective: str | None
+    """The overrides that prepare its examples. The stock model has none."""
+    reader: str
+    compared_with: str | None = None
+    steps: int = 60
 
 
-def reader(args: argparse.Namespace, row: str) -> list[str]:
-    """The overrides that read with the row's model, which is trained first if it has not been."""
-    if row == "stock":
-        return ["reader=prompt", "model=t5-small"]
-    steps = f"trainer.max_steps={0 if row == 'none' else STEPS}"
-    adapter = narrkit.train(examples(args, row), *TRAINING.split(), steps, out=RUNS / row / "adapter")
-    return [f"reader={'parrot' if ROWS[row].startswith(PARROT) else 'prompt'}", "model=t5-small", f"adapter={adapter}"]
+ROWS = {
+    "none": Row(PARROT, "parrot", steps=0),
+    "random": Row(f"{PARROT} objective.random_spans=true", "parrot", compared_with="none"),
+    "entities": Row(f"{PARROT} objective.roles=[] objective.phrases=[]", "parrot", compared_with="random"),
+    "roles": Row(f"{PARROT} objective.phrases=[]", "parrot", compared_with="entities"),
+    "phrases": Row(PARROT, "parrot", compared_with="roles"),
+    "single": Row(f"{PARROT} objective.reading=single", "parrot", compared_with="phrases"),
+    "stock": Row(None, "prompt"),
+    "ae-qg": Row(AE_QG, "prompt", compared_with="stock"),
+    "supervised": Row("objective=supervised", "prompt", compared_with="stock"),
+}
+
+
+def trained_reader(name: str, args: argparse.Namespace) -> list[str]:
+    """The overrides that read with a row's model, which is trained first if it has not been."""
+    row = ROWS[name]
+    reader = [f"reader={row.reader}", "model=t5-small", "precision=int8"]
+    if row.objective is None:
+        return reader
+    if name == "supervised":
+        corpus, dataset = args.fairytaleqa, ["dataset=fairytaleqa"]
+    else:
+        corpus, dataset = args.squality, ["dataset=squality", "dataset.plots_only=true"]
+    folder = RUNS / ("phrases" if name == "none" else name) / "examples"  # those two rows have the same examples
+    examples = narrkit.prepare(corpus, *row.objective.split(), *dataset, out=folder, workers=1)
+    steps = f"trainer.max_steps={row.steps}"
+    adapter = narrkit.train(examples.path, *TRAINING.split(), steps, out=RUNS / name / "adapter")
+    return [*reader, f"adapter={adapter}"]
+
+
+def change_cell(run: narrkit.Run, other_row: str | None) -> str:
+    """The paired change in ROUGE-L from another row, if that has been run."""
+    if other_row is None or not (RUNS / other_row / run.path.name).exists():
+        return ""
+    (change,) = narrkit.compare(run, RUNS / other_row / run.path.name, metric="rougeL")
+    return f"{change.difference:+.1f} ({change.low:+.1f} to {change.high:+.1f})"
 
 
 def main() -> None:
@@ -57,17 +75,15 @@ def main() -> None:
     parser.add_argument("squality", type=Path, help="a clone of nyu-mll/SQuALITY")
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
     args = parser.parse_args()
-    for row in args.rows:
-        overrides, cells = reader(args, row), []
-        for name, sample in SAMPLES.items():
-            out, other = RUNS / row / f"on-{name}", RUNS / COMPARED_WITH.get(row, "-") / f"on-{name}"
-            run = narrkit.evaluate(
-                getattr(args, name), *overrides, "precision=int8", dataset=name, sample=sample, out=out
-            )
-            cells.append("{value:.1f} ({low:.1f} to {high:.1f})".format(**run.metrics["rougeL"]))
-            gains = narrkit.compare(out, other, metric="rougeL") if other.exists() else []
-            cells.append("".join(f"{one.difference:+.1f} ({one.low:+.1f} to {one.high:+.1f})" for one in gains))
-        print(f"| {row} | {COMPARED_WITH.get(row, '')} | {' | '.join(cells)} |", flush=True)
+    for name in args.rows:
+        reader = trained_reader(name, args)
+        other_row = ROWS[name].compared_with
+        cells = [name, other_row or ""]
+        for dataset, sample in QUESTIONS.items():
+            out = RUNS / name / f"on-{dataset}"
+            run = narrkit.evaluate(getattr(args, dataset), *reader, dataset=dataset, sample=sample, out=out)
+            cells += [rouge_cell(run), change_cell(run, other_row)]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

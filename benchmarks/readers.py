@@ -7,9 +7,11 @@ Runs are kept under runs/readers, so the same command goes on from where it stop
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import narrkit
 
+RUNS = Path("runs/readers")
 SYSTEMS = {
     "tfidf": "reader=tfidf",
     "extractive": "reader=extractive",
@@ -17,18 +19,15 @@ SYSTEMS = {
     "parrot": "reader=parrot precision=int8",
     "parrot-untrained": "reader=parrot-untrained precision=int8",
 }
-
-BENCHMARKS: dict[str, tuple[str, str, int | None]] = {
-    "fairytaleqa-val": ("fairytaleqa", "val", 400),
-    "fairytaleqa-test": ("fairytaleqa", "test", None),
-    "narrativeqa": ("narrativeqa", "test", 300),
+BENCHMARKS: dict[str, dict[str, Any]] = {
+    "fairytaleqa-val": {"dataset": "fairytaleqa", "split": "val", "sample": 400},
+    "fairytaleqa-test": {"dataset": "fairytaleqa", "split": "test"},
+    "narrativeqa": {"dataset": "narrativeqa", "split": "test", "sample": 300},
 }
 
 
-def rouge_l(args: argparse.Namespace, benchmark: str, overrides: list[str], out: Path) -> str:
-    """The system's ROUGE-L with its interval, as a table's cell."""
-    dataset, split, sample = BENCHMARKS[benchmark]
-    run = narrkit.evaluate(getattr(args, dataset), *overrides, dataset=dataset, split=split, sample=sample, out=out)
+def rouge_cell(run: narrkit.Run) -> str:
+    """A run's ROUGE-L with its interval, for a table."""
     return "{value:.1f} ({low:.1f} to {high:.1f})".format(**run.metrics["rougeL"])
 
 
@@ -39,9 +38,14 @@ def main() -> None:
     parser.add_argument("systems", nargs="*", default=list(SYSTEMS), help=", ".join(SYSTEMS))
     args = parser.parse_args()
     print(f"| Overrides | {' | '.join(BENCHMARKS)} |\n|---|{'---|' * len(BENCHMARKS)}")
-    for name in args.systems:
-        cells = [rouge_l(args, key, SYSTEMS[name].split(), Path("runs/readers", key, name)) for key in BENCHMARKS]
-        print(f"| `{SYSTEMS[name]}` | {' | '.join(cells)} |", flush=True)
+    folders = {"fairytaleqa": args.fairytaleqa, "narrativeqa": args.narrativeqa}
+    for system in args.systems:
+        cells = []
+        for benchmark, settings in BENCHMARKS.items():
+            folder = folders[settings["dataset"]]
+            run = narrkit.evaluate(folder, *SYSTEMS[system].split(), out=RUNS / benchmark / system, **settings)
+            cells.append(rouge_cell(run))
+        print(f"| `{SYSTEMS[system]}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

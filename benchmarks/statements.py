@@ -10,15 +10,18 @@ import narrkit
 from narrkit.core.storage import digest
 from narrkit_parrot import Rewriter
 
+SHOWN = 100
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fairytaleqa", type=Path)
-    dataset = narrkit.load(narrkit.Dataset, "fairytaleqa")
-    questions = sorted(dataset.load(parser.parse_args().fairytaleqa, "val"), key=lambda question: digest(question.id))
+    folder = parser.parse_args().fairytaleqa
+    questions = list(narrkit.load(narrkit.Dataset, "fairytaleqa").load(folder, "val"))
+    questions.sort(key=lambda question: digest(question.id))  # a fixed shuffle
     statements = narrkit.load(Rewriter, "rules").rewrite([question.text for question in questions])
-    for number, (question, statement) in enumerate(zip(questions[:100], statements, strict=False), start=1):
-        print(f"{number}\t{question.text}\t{statement.written('[{type}]')}")
+    for place in range(min(SHOWN, len(questions))):
+        print(place + 1, questions[place].text, statements[place].written("[{type}]"), sep="\t")
     by_rule = sum(not statement.fallback for statement in statements)
     print(f"\n{by_rule} of {len(statements)} ({by_rule / len(statements):.1%}) became a statement by rule.")
 

@@ -2,8 +2,8 @@
 
     python benchmarks/write_stories.py ENDINGS BACKWARD_MODEL [SYSTEM ...]
 
-Runs are kept under runs/stories, so the same command goes on from where it stopped. Beside each EDGAR run lie the
-answers that it chose among and the time that each stage took, for judge_stories.py.
+Runs are kept under runs/stories, so the same command goes on from where it stopped. Beside EDGAR's run lies a log of
+the time that each stage took, and of the answers that it chose among, for judge_stories.py.
 """
 
 import argparse
@@ -17,67 +17,76 @@ from unittest.mock import patch
 
 import narrkit
 from narrkit.models.memory import seconds_loading
-from narrkit_edgar.direct import ask_directly
-from story_beam import BeamEdgar
-from story_runs import ABLATED, ABLATIONS, RUNS, SYSTEMS
+from narrkit_edgar.additions.direct_question import ask_directly
 
-STAGES = {"inferrer": "infer", "reader": "answer", "answerer": "answer", "screen": "keep", "ranker": "score"}
-
-
-def generator_of(system: str, backward_model: str) -> narrkit.Generator:
-    match system:
-        case "backward-bart":
-            return narrkit.load(narrkit.Generator, system, model=backward_model)
-        case "edgar-inferences":  # two questions, so as many answers in all as the default has
-            return narrkit.load(narrkit.Generator, "edgar", "answerer.answers=3", ask_directly=False)
-        case "edgar-beam":
-            return BeamEdgar(**vars(narrkit.load(narrkit.Generator, "edgar")))
-    return narrkit.load(narrkit.Generator, system)
+RUNS = Path("runs/stories")
+STAGE_LOG = RUNS / "edgar-stages.jsonl"
+BASELINES = ("prompt", "backward-bart")
+STAGE_METHODS = {"inferrer": "infer", "reader": "answer", "answerer": "answer", "screen": "keep", "ranker": "score"}
 
 
-def watched(method: Callable[..., Any], stage: str, log: Path) -> Callable[..., Any]:
+def logged(method: Callable[..., Any], stage: str) -> Callable[..., Any]:
+    """The method, which now adds a line to the stage log at each call."""
+
     def call(*arguments: Any) -> Any:
         start, loading = time.process_time(), seconds_loading()
         result = method(*arguments)
-        record: dict[str, Any] = {"stage": stage}
+        entry: dict[str, Any] = {"stage": stage}
         if seconds_loading() == loading:  # a call that loads a model says nothing of the others
-            record["seconds"] = time.process_time() - start
+            entry["seconds"] = time.process_time() - start
         if stage == "answerer":
-            record |= {"window": arguments[2], "questions": [one.text for one in arguments[1]], "answers": result}
-        with log.open("a", encoding="utf-8") as stream:
-            print(json.dumps(record), file=stream)
+            _, _, window, _ = arguments
+            entry |= {"window": window, "answers": result}
+        with STAGE_LOG.open("a", encoding="utf-8") as stream:
+            print(json.dumps(entry), file=stream)
         return result
 
     return call
 
 
-def stage_shares(log: Path) -> str:
+def read_stage_log() -> list[dict[str, Any]]:
+    return [json.loads(line) for line in STAGE_LOG.read_text(encoding="utf-8").splitlines()]
+
+
+def load_generator(system: str, backward_model: str) -> narrkit.Generator:
+    if system == "backward-bart":
+        return narrkit.load(narrkit.Generator, system, model=backward_model)
+    generator = narrkit.load(narrkit.Generator, system)
+    if system == "edgar":
+        for stage, method in STAGE_METHODS.items():
+            component = getattr(generator, stage)
+            setattr(component, method, logged(getattr(component, method), stage))
+    return generator
+
+
+def print_stage_shares() -> None:
     seconds: Counter[str] = Counter()
-    for record in map(json.loads, log.read_text(encoding="utf-8").splitlines()):
-        seconds[record["stage"]] += record.get("seconds", 0)
-    return ", ".join(f"{stage} {spent / seconds.total():.0%}" for stage, spent in seconds.items())
+    for entry in read_stage_log():
+        seconds[entry["stage"]] += entry.get("seconds", 0)
+    for stage, spent in seconds.items():
+        print(f"  {stage}: {spent / seconds.total():.0%} of the stages' time")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("endings", type=Path)
     parser.add_argument("backward_model", help="the folder that `narrkit train objective=backward` wrote")
-    parser.add_argument("systems", nargs="*", default=SYSTEMS, help=", ".join(SYSTEMS))
+    parser.add_argument("systems", nargs="*", default=["edgar", *BASELINES], help=", ".join(["edgar", *BASELINES]))
     args = parser.parse_args()
     RUNS.mkdir(parents=True, exist_ok=True)
-    for name in args.systems:
-        generator, log = generator_of(name, args.backward_model), RUNS / f"{name}-stages.jsonl"
-        for stage, method in STAGES.items() if name.startswith("edgar") else ():
-            part = getattr(generator, stage)
-            setattr(part, method, watched(getattr(part, method), stage, log))
-        start, was_done = time.process_time(), (RUNS / name).exists()
-        limit = ABLATED if name in ABLATIONS else None
-        with patch("narrkit_edgar.generator.ask_directly", watched(ask_directly, "question", log)):
-            run = narrkit.evaluate(args.endings, generator=generator, limit=limit, out=RUNS / name)
-        cost = "" if was_done else f"{(time.process_time() - start) / run.results['n']:.0f} CPU seconds a story"
-        print(name, cost, stage_shares(log) if log.exists() else "", sep="; ")
-        for metric, found in run.metrics.items():
-            print(f"  {metric}: " + "{value:.2f} ({low:.2f} to {high:.2f})".format(**found), flush=True)
+    for system in args.systems:
+        generator = load_generator(system, args.backward_model)
+        is_fresh = not (RUNS / system).exists()
+        start = time.process_time()
+        with patch("narrkit_edgar.generator.ask_directly", logged(ask_directly, "question")):
+            run = narrkit.evaluate(args.endings, generator=generator, out=RUNS / system)
+        print(system)
+        if is_fresh:
+            print(f"  {(time.process_time() - start) / run.results['n']:.0f} CPU seconds a story")
+        if system == "edgar":
+            print_stage_shares()
+        for metric, score in run.metrics.items():
+            print(f"  {metric}: {score['value']:.2f} ({score['low']:.2f} to {score['high']:.2f})", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,9 @@ from narrkit.core.errors import MissingPipelineError
 from narrkit.models.pipelines import DEFAULT_PIPELINE, require_pipeline
 
 
-def from_conda_forge() -> bool:
-    conda = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
+def install_from_conda_forge() -> bool:
+    """Whether the pipeline could be installed."""
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if conda is None:
         return False
     with tempfile.TemporaryDirectory() as scratch:
@@ -20,10 +21,11 @@ def from_conda_forge() -> bool:
         options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
         subprocess.run([conda, "create", *options, "--prefix", prefix, f"spacy-model-{DEFAULT_PIPELINE}=3.8"])
         # The package is plain data, so it works in any environment that it is copied to.
-        package = next((file.parent for file in prefix.rglob(f"{DEFAULT_PIPELINE}/__init__.py")), None)
-        if package is None:
+        init_file = next(prefix.rglob(f"{DEFAULT_PIPELINE}/__init__.py"), None)
+        if init_file is None:
             return False
-        for folder in package.parent.glob(f"{DEFAULT_PIPELINE}*"):
+        site_packages = init_file.parents[1]
+        for folder in site_packages.glob(f"{DEFAULT_PIPELINE}*"):
             shutil.copytree(folder, Path(sysconfig.get_path("purelib"), folder.name), dirs_exist_ok=True)
     return True
 
@@ -32,5 +34,5 @@ if __name__ == "__main__":
     try:
         require_pipeline(DEFAULT_PIPELINE)
     except MissingPipelineError as error:
-        if not from_conda_forge():
+        if not install_from_conda_forge():
             print(f"warning: {error}", file=sys.stderr)

@@ -1,18 +1,22 @@
-"""EDGAR (Castricato et al., 2021): story generation by question answering."""
+"""EDGAR (Castricato et al., 2021): story generation by question answering.
+
+The files beside this one follow the paper's sections. What narrkit adds to the paper is in `additions`.
+"""
 
 from pathlib import Path
 
 from narrkit import Component, hookimpl
-from narrkit_edgar.answering import Answerer, InstructedAnswerer
-from narrkit_edgar.backward import BackwardBart
-from narrkit_edgar.eli5 import Eli5Answerer
+from narrkit_edgar.additions.instructed_answerer import InstructedAnswerer
+from narrkit_edgar.additions.measures import Cast, Contradiction, EndingLift, Repetition
+from narrkit_edgar.additions.prompted_inferrer import PromptedInferrer
+from narrkit_edgar.additions.rankers import FreshRanker, LikeliestRanker
+from narrkit_edgar.additions.screening import NoScreen, Screen, SensibleScreen, WordScreen
+from narrkit_edgar.baselines import BackwardBart, BackwardObjective
 from narrkit_edgar.generator import Edgar
-from narrkit_edgar.inference import CometInferrer, Inference, Inferrer, PromptedInferrer
-from narrkit_edgar.measures import Cast, Contradiction, EndingLift, Repetition
-from narrkit_edgar.objectives import BackwardObjective, PlotObjective
-from narrkit_edgar.questions import WhyQuestion
-from narrkit_edgar.ranking import FreshRanker, LikeliestRanker, PerplexityRanker, Ranker
-from narrkit_edgar.screening import NoScreen, Screen, SensibleScreen, WordScreen
+from narrkit_edgar.inferences import CometInferrer, Inference, Inferrer
+from narrkit_edgar.question_answering import Answerer, Eli5Answerer
+from narrkit_edgar.question_generation import WhyQuestion
+from narrkit_edgar.ranking import PerplexityRanker, PlotObjective, Ranker
 
 __all__ = ["Answerer", "Inference", "Inferrer", "Ranker", "Screen", "WhyQuestion"]
 

@@ -1,4 +1,4 @@
-"""Section 3: one step of EDGAR asks about the earliest event, answers, and ranks the answers."""
+"""Section 3, the EDGAR system: ask about the earliest event, answer, rank the answers, and go again."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,22 @@ from dataclasses import dataclass, replace
 from pydantic import PositiveInt
 
 from narrkit import Candidate, Ending, Generator, Model, OnStep, Reader, Story, slot
-from narrkit_edgar.answering import Answerer
-from narrkit_edgar.chain import Chain
-from narrkit_edgar.direct import ask_directly
-from narrkit_edgar.inference import Inferrer
-from narrkit_edgar.questions import WhyQuestion, Wording, ask_why
+from narrkit_edgar.additions.chain import Chain
+from narrkit_edgar.additions.direct_question import ask_directly
+from narrkit_edgar.additions.screening import Screen
+from narrkit_edgar.draft import Draft
+from narrkit_edgar.inferences import Inferrer
+from narrkit_edgar.question_answering import Answerer
+from narrkit_edgar.question_generation import WhyQuestion, Wording, ask_why
 from narrkit_edgar.ranking import Ranker
-from narrkit_edgar.screening import Screen
-from narrkit_edgar.story import Draft, lines_of, write_backward
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """Some questions to try at a step, and the seed for their answers."""
+
+    questions: list[WhyQuestion]
+    seed: int
 
 
 @dataclass
@@ -31,42 +39,65 @@ class Edgar(Generator):
     steps: PositiveInt = 3
     """How many times to add to the story."""
     inferences: PositiveInt = 1
-    """Of each relation. Each becomes a question."""
+    """How many intents to infer, and how many needs. Each becomes a question."""
     window: PositiveInt = 5
     """How many of the story's earliest sentences the stages see."""
     screen: Screen = slot(Screen, "words")
     ask_directly: bool = True
     """First ask why the earliest event itself happened, and turn to inferences only if no answer is kept."""
     wording: Wording = "repaired"
-    """Of the questions that inferences become."""
+    """The wording of the questions that inferences become."""
     tries: PositiveInt = 2
-    """At a step, while no answer passes the screen."""
+    """How often to try a step while no answer passes the screen."""
 
     def check(self) -> None:
         self.model.require(self.answerer.needs())
 
     def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
-        return [write_backward(ending, self.steps, self._candidates, on_step, self.tries) for ending in endings]
+        return [self._write(ending, on_step) for ending in endings]
 
-    def _candidates(self, draft: Draft) -> list[Candidate]:
-        """The events that could come before the story, best first."""
-        window = draft.lines[: self.window]
-        links = tuple((step.question, step.text) for step in draft.steps[-self.window :])
-        chain = Chain(" ".join(lines_of(draft.ending)[: self.window]), links)
-        for round_ in self._questions(chain, window, draft.seed):
-            questions = [replace(question, horizon=draft.horizon, chain=chain) for question in round_]
-            answers = self.answerer.answer(self.model, questions, window, draft.seed)
-            asked = {event: one.text for one, events in zip(questions, answers, strict=True) for event in events}
-            if events := self.screen.keep(list(asked), draft.lines):
-                scores = self.ranker.score(events, window)
-                candidates = [
-                    Candidate(event, asked[event], score) for event, score in zip(events, scores, strict=True)
-                ]
-                return sorted(candidates, key=lambda candidate: -candidate.score)
-        return []
+    def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
+        """The loop of the paper's Figure 1."""
+        draft = Draft(ending, on_step)
+        for _ in range(self.steps):
+            window = draft.lines[: self.window]
 
-    def _questions(self, chain: Chain, window: Sequence[str], seed: int) -> Iterator[list[WhyQuestion]]:
-        """In rounds. The paper's is reached only if the direct question gets no answer that can be kept."""
-        if self.ask_directly:
-            yield [ask_directly(self.model, chain, window, self.reader)]
-        yield ask_why(self.inferrer.infer(window, self.inferences, seed), window, self.reader, self.wording)
+            for attempt in self._ask(draft, window):  # Section 3.1
+                question_of = self._answer(attempt, window)  # Section 3.2
+                events = self.screen.keep(list(question_of), draft.lines)
+                if events:
+                    break
+            else:
+                return draft.cut_short(self.steps)
+
+            scores = self.ranker.score(events, window)  # Section 3.3
+            candidates = [
+                Candidate(event, question_of[event], score) for event, score in zip(events, scores, strict=True)
+            ]
+            draft.prepend_first(sorted(candidates, key=lambda candidate: -candidate.score))
+        return draft.story()
+
+    def _ask(self, draft: Draft, window: Sequence[str]) -> Iterator[_Attempt]:
+        """Questions about the earliest event. A later attempt is made only if the one before gave no event."""
+        chain = Chain.of(draft, self.window)
+
+        def in_context(questions: list[WhyQuestion]) -> list[WhyQuestion]:
+            return [replace(question, horizon=draft.horizon, chain=chain) for question in questions]
+
+        for _ in range(self.tries):
+            seed = draft.next_seed()
+            if self.ask_directly:
+                question = ask_directly(self.model, chain, window, self.reader)
+                yield _Attempt(in_context([question]), seed)
+            inferences = self.inferrer.infer(window, self.inferences, seed)
+            questions = ask_why(inferences, window, self.reader, self.wording)
+            yield _Attempt(in_context(questions), seed)
+
+    def _answer(self, attempt: _Attempt, window: Sequence[str]) -> dict[str, str]:
+        """Each event that the answerer gives, with the question that it answers."""
+        answers = self.answerer.answer(self.model, attempt.questions, window, attempt.seed)
+        question_of = {}
+        for question, events in zip(attempt.questions, answers, strict=True):
+            for event in events:
+                question_of[event] = question.text
+        return question_of

@@ -1,14 +1,13 @@
-"""Section 3.3: a language model scores the story with each candidate put first."""
+"""Section 3.3: a language model, fine-tuned on plot summaries, scores the story with each candidate put first."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit import Component, Model, content_words
-from narrkit_edgar.story import cast_of
+from pydantic import PositiveInt
 
-_RUNNING_ON = 0.5
-_NATS_A_POINT = 100
+from narrkit import Component, Example, Harvest, Model, Narrative, Objective
+from narrkit_edgar.text import distinct_tellings, lines_of
 
 
 class Ranker(Component):
@@ -31,33 +30,27 @@ class PerplexityRanker(Ranker):
         self.model.require({"scoring"})
 
     def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
-        return [found.mean for found in self.model.score([("", " ".join([event, *window])) for event in events])]
+        stories = [" ".join([event, *window]) for event in events]
+        likelihoods = self.model.score([("", story) for story in stories])
+        return [likelihood.mean for likelihood in likelihoods]
 
 
 @dataclass
-class LikeliestRanker(Ranker):
-    """Keeps the answerer's own order, which is by how likely it finds each answer to its question."""
+class PlotObjective(Objective):
+    """Plot summaries as plain text, to fine-tune the ranker's language model on."""
 
-    def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
-        return [float(-place) for place in range(len(events))]
+    default_dataset = "texts"
+    used_by = None
 
+    sentences: PositiveInt = 6
+    """How many go into one example: about as many as the ranker is shown."""
 
-@dataclass
-class FreshRanker(Ranker):
-    """Prefers one plain, likely event that tells something new. Perplexity would reward restating the story."""
-
-    model: Model = Model.default("openai-community/gpt2")
-
-    def check(self) -> None:
-        self.model.require({"scoring"})
-
-    def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
-        told, cast = content_words(" ".join(window)), cast_of(window)
-        scores = []
-        for event, likelihood in zip(events, self.model.score([("", event) for event in events]), strict=True):
-            own = content_words(event) - cast
-            novelty = len(own - told) / max(len(own), 1)
-            # A second clause tends to run on into what the story already tells.
-            runs_on = "," in event or " and " in event
-            scores.append(novelty - _RUNNING_ON * runs_on + likelihood.total / _NATS_A_POINT)
-        return scores
+    def prepare(self, items: Sequence[Narrative], seed: int) -> Harvest:
+        harvest = Harvest()
+        for text, story_id in distinct_tellings(items).items():
+            harvest.counts["tellings", "kept"] += 1
+            lines = lines_of(text)
+            for start in range(0, len(lines), self.sentences):
+                plot = " ".join(lines[start : start + self.sentences])
+                harvest.examples.append(Example(input="", target=plot, story_id=story_id))
+        return harvest

@@ -1,19 +1,21 @@
-"""PARROT (Zhao, Vijjini and Chaturvedi, 2023): zero-shot narrative reading comprehension by parallel reading."""
+"""PARROT (Zhao, Vijjini and Chaturvedi, 2023): zero-shot narrative reading comprehension by parallel reading.
+
+The files beside this one follow the paper's sections. What narrkit adds to the paper is in `additions`.
+"""
 
 from pathlib import Path
 
 from narrkit import Component, hookimpl
-from narrkit_parrot.ae_qg import AnswerQuestionObjective
-from narrkit_parrot.annotation.allennlp import AllenNlpAnnotator
-from narrkit_parrot.annotation.spacy import SpacyAnnotator
-from narrkit_parrot.clauses.distilled import DistilledObjective
-from narrkit_parrot.clauses.objective import ClauseObjective
-from narrkit_parrot.objective import ParrotObjective
-from narrkit_parrot.reader import ParrotReader
-from narrkit_parrot.rewriting.qa2d import Qa2dRewriter
-from narrkit_parrot.rewriting.rules import RuleRewriter
-from narrkit_parrot.spans import Annotator, Mark
-from narrkit_parrot.statements import Rewriter, Statement
+from narrkit_parrot.additions.annotation.annotator import SpacyAnnotator
+from narrkit_parrot.additions.clauses.distilled import DistilledObjective
+from narrkit_parrot.additions.clauses.objective import ClauseObjective
+from narrkit_parrot.additions.rewriting.rules import RuleRewriter
+from narrkit_parrot.allennlp.annotator import AllenNlpAnnotator
+from narrkit_parrot.baselines import AnswerQuestionObjective
+from narrkit_parrot.parallel_reading import ParrotObjective
+from narrkit_parrot.reading_comprehension import ParrotReader
+from narrkit_parrot.span_masking import Annotator, Mark
+from narrkit_parrot.statements import Qa2dRewriter, Rewriter, Statement
 
 __all__ = ["Annotator", "Mark", "Rewriter", "Statement"]
 

@@ -1,15 +1,10 @@
-"""Section 3.3: a question becomes a statement with a typed mask where its answer goes."""
+"""Section 3.3, first half: QA2D turns a question into a statement, with a typed mask where its answer goes."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
 
-from pydantic import Field
-
-from narrkit import BLANK, Component, check_template, fill, words
-
-Share = Annotated[float, Field(ge=0, le=1)]
+from narrkit import BLANK, Component, Decoding, Model, check_template, fill, words
 
 WH_TYPES = {
     "who": "who",
@@ -24,6 +19,9 @@ WH_TYPES = {
 }
 """The type that each question word gives its mask."""
 
+_PLACEHOLDER = "XYZ"  # an answer that QA2D copies as it is
+_QA2D_DECODING = Decoding(max_tokens=96)
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -35,21 +33,15 @@ class Statement:
 
     @classmethod
     def after(cls, question: str) -> "Statement":
-        """For a question that cannot be turned around, such as a yes/no question."""
-        wh_word = next((word for word in words(question) if word in WH_TYPES), "what")
-        return cls(f"{question.strip()} {BLANK}", (WH_TYPES[wh_word],), fallback=True)
+        """The fallback for a question that cannot be turned around, such as a yes/no question."""
+        return cls(f"{question.strip()} {BLANK}", (_type_of(question),), fallback=True)
 
     def written(self, mask: str) -> str:
         """The text with each mask written by a template with {type} and {blank}."""
-        first, *rest = self.text.split(BLANK)
-        masks = (fill(mask, type=wh_type, blank=BLANK) for wh_type in self.types)
-        return first + "".join(written + piece for written, piece in zip(masks, rest, strict=True))
-
-
-def check_format(template: str, mask: str) -> None:
-    """Raise InputError unless these can write a model's input and its masks."""
-    check_template(template, ["statement", "passage"])
-    check_template(mask, [], ["type", "blank"])
+        text, *pieces = self.text.split(BLANK)
+        for wh_type, piece in zip(self.types, pieces, strict=True):
+            text += fill(mask, type=wh_type, blank=BLANK) + piece
+        return text
 
 
 class Rewriter(Component):
@@ -60,3 +52,40 @@ class Rewriter(Component):
     @abstractmethod
     def rewrite(self, questions: Sequence[str]) -> list[Statement]:
         """One statement with one mask for each question, in order."""
+
+
+@dataclass
+class Qa2dRewriter(Rewriter):
+    """Rewrites a question with a QA2D checkpoint."""
+
+    model: Model = Model.default("MarkS/bart-base-qa2d")
+    template: str = "question: {question} answer: {answer}"
+    """With {question} and {answer}."""
+
+    def check(self) -> None:
+        check_template(self.template, ["question", "answer"])
+        self.model.require()
+
+    def rewrite(self, questions: Sequence[str]) -> list[Statement]:
+        prompts = [fill(self.template, question=question, answer=_PLACEHOLDER) for question in questions]
+        statements = []
+        for question, (reply,) in zip(questions, self.model.generate(prompts, _QA2D_DECODING), strict=True):
+            if reply.finished and reply.text.count(_PLACEHOLDER) == 1:
+                statements.append(Statement(reply.text.replace(_PLACEHOLDER, BLANK), (_type_of(question),)))
+            else:
+                statements.append(Statement.after(question))
+        return statements
+
+
+def check_format(template: str, mask: str) -> None:
+    """Raise InputError unless these can write a model's input and its masks."""
+    check_template(template, ["statement", "passage"])
+    check_template(mask, [], ["type", "blank"])
+
+
+def _type_of(question: str) -> str:
+    """The type of its first question word."""
+    for word in words(question):
+        if word in WH_TYPES:
+            return WH_TYPES[word]
+    return "what"

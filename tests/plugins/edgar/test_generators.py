@@ -11,15 +11,16 @@ from narrkit.generators.prompt import PromptGenerator
 from narrkit.readers.prompt import PromptReader
 from narrkit.testing import stand_in_model
 from narrkit_edgar import Inference, Inferrer, WhyQuestion
-from narrkit_edgar.answering import InstructedAnswerer
-from narrkit_edgar.chain import Chain
-from narrkit_edgar.direct import ask_directly
+from narrkit_edgar.additions.chain import Chain
+from narrkit_edgar.additions.direct_question import ask_directly
+from narrkit_edgar.additions.instructed_answerer import InstructedAnswerer
+from narrkit_edgar.additions.nli import Verdict
+from narrkit_edgar.additions.prompted_inferrer import PromptedInferrer
+from narrkit_edgar.additions.rankers import FreshRanker, LikeliestRanker
+from narrkit_edgar.additions.screening import SensibleScreen, WordScreen
 from narrkit_edgar.generator import Edgar
-from narrkit_edgar.inference import PromptedInferrer
-from narrkit_edgar.nli import Verdict
-from narrkit_edgar.questions import ask_why
-from narrkit_edgar.ranking import FreshRanker, LikeliestRanker, PerplexityRanker
-from narrkit_edgar.screening import SensibleScreen, WordScreen
+from narrkit_edgar.question_generation import ask_why
+from narrkit_edgar.ranking import PerplexityRanker
 from samples import FirstWord, Scripted
 
 ENDING = 'Petra sold the mill.\n  "At last," she said'
@@ -166,7 +167,8 @@ def test_inferences_are_turned_to_when_the_direct_question_fails():
 def test_what_the_story_contradicts_or_says_already_is_turned_away(monkeypatch):
     known = {"Anton was alive.": (0.95, 0), "A man had perished.": (0, 0.8), "A flood had come.": (0.5, 0.1)}
     monkeypatch.setattr(
-        "narrkit_edgar.screening.verdicts", lambda _, pairs: {pair: Verdict(*known[pair[1]]) for pair in pairs}
+        "narrkit_edgar.additions.screening.verdicts",
+        lambda _, pairs: {pair: Verdict(*known[pair[1]]) for pair in pairs},
     )
     assert SensibleScreen().keep([*known, 'He said "go.'], ["Then Anton drowned."]) == ["A flood had come."]
 

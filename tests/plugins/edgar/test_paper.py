@@ -6,9 +6,9 @@ import pytest
 import narrkit
 from narrkit import Generator, InputError, Model, Narrative, Objective
 from narrkit_edgar import Inference, WhyQuestion
-from narrkit_edgar.backward import BackwardBart
-from narrkit_edgar.eli5 import Eli5Answerer
-from narrkit_edgar.inference import CometInferrer
+from narrkit_edgar.baselines import BackwardBart
+from narrkit_edgar.inferences import CometInferrer
+from narrkit_edgar.question_answering import Eli5Answerer
 from samples import STORIES, Scripted
 
 NUMBERED = " ".join(f"Event {number} came." for number in range(60))

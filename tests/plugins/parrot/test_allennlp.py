@@ -7,7 +7,7 @@ import pytest
 import narrkit
 from narrkit import InputError
 from narrkit_parrot import Annotator
-from narrkit_parrot.spans import PHRASES, ROLES
+from narrkit_parrot.span_masking import PHRASES, ROLES
 
 PYTHON = Path(__file__).parents[3] / ".venv-allennlp/bin/python"
 

@@ -5,12 +5,11 @@ import pytest
 import narrkit
 from narrkit import BLANK, Model, Narrative, Objective
 from narrkit_parrot import Annotator, Mark
-from narrkit_parrot.ae_qg import AnswerQuestionObjective
-from narrkit_parrot.clauses.asking import queries
-from narrkit_parrot.clauses.distilled import DistilledObjective
-from narrkit_parrot.clauses.finding import find_clauses
-from narrkit_parrot.clauses.links import link
-from narrkit_parrot.evidence import best_stretch, stretch_around
+from narrkit_parrot.additions.clauses.asking import queries
+from narrkit_parrot.additions.clauses.distilled import DistilledObjective
+from narrkit_parrot.additions.clauses.finding import find_clauses
+from narrkit_parrot.additions.evidence import most_relevant_passage, passage_around
+from narrkit_parrot.baselines import AnswerQuestionObjective
 from narrkit_parrot.filters import Telling
 from samples import LONG_TELLING, SHORT_TELLING, STORIES, Scripted
 
@@ -85,11 +84,12 @@ def test_the_filters_use_rouge_precision_and_whole_words():
 def test_evidence_is_cut_to_the_part_that_matters():
     spans = narrkit.sentences(" ".join(STORIES.values()))
     assert (
-        best_stretch(spans, "A kite string snaps.", 11) == "Idris flew a green kite. The string snapped over the marsh."
+        most_relevant_passage(spans, "A kite string snaps.", 11)
+        == "Idris flew a green kite. The string snapped over the marsh."
     )
-    stretches = {stretch_around(spans, spans[9].start, spans[9].end, 25, random.Random(seed)) for seed in range(9)}
-    assert all(spans[9].text in text and len(text.split()) <= 25 for text in stretches)
-    assert len(stretches) > 1
+    passages = {passage_around(spans, spans[9].start, spans[9].end, 25, random.Random(seed)) for seed in range(9)}
+    assert all(spans[9].text in text and len(text.split()) <= 25 for text in passages)
+    assert len(passages) > 1
 
 
 def test_clauses_are_asked_in_one_tellings_words_and_answered_in_the_others():
@@ -132,7 +132,7 @@ def test_ae_qg_keeps_only_real_questions():
     ],
 )
 def test_rules_ask_about_a_clause(sentence, question, answer):
-    clauses = link(find_clauses(narrkit.load_pipeline("en_core_web_sm")(sentence)))
+    clauses = find_clauses(narrkit.load_pipeline("en_core_web_sm")(sentence))
     assert (question, answer) in {query[1:] for clause in clauses for query in queries(clause)}
 
 

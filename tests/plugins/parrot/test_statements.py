@@ -3,8 +3,8 @@ import pytest
 import narrkit
 from narrkit import BLANK, Model, Question
 from narrkit_parrot import Rewriter
-from narrkit_parrot.reader import ParrotReader
-from narrkit_parrot.rewriting.qa2d import Qa2dRewriter
+from narrkit_parrot.reading_comprehension import ParrotReader
+from narrkit_parrot.statements import Qa2dRewriter
 from samples import Scripted
 
 CASES = {
@@ -53,11 +53,9 @@ def test_a_question_becomes_a_typed_statement(question, expected):
 def test_any_run_of_words_gets_exactly_one_mask():
     import random
 
-    chance, words = random.Random(0), " ".join(CASES).replace("?", " ,").split()
+    rng, words = random.Random(0), " ".join(CASES).replace("?", " ,").split()
     openings = ["What", "Why did", "How many", "Who was", "What happened", "How", "To whom", "Whose", ""]
-    questions = [
-        " ".join([chance.choice(openings), *chance.choices(words, k=chance.randrange(7))]) for _ in range(1500)
-    ]
+    questions = [" ".join([rng.choice(openings), *rng.choices(words, k=rng.randrange(7))]) for _ in range(1500)]
     assert {one.text.count(BLANK) for one in narrkit.load(Rewriter, "rules").rewrite(questions)} == {1}
 
 

@@ -1,0 +1,124 @@
+"""Section 3.2: a long-form model answers each question by beam search, with a story drawn at random as its source."""
+
+import random
+import re
+from abc import abstractmethod
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+from narrkit import Component, Decoding, InputError, Model, check_template, fill, story_text
+from narrkit_edgar.question_generation import WhyQuestion
+from narrkit_edgar.text import lines_of, whole_sentences
+
+_SHIPPED_REFERENCES = Path(__file__).with_name("references")
+_SHIPPED_BANS = Path(__file__).with_name("banned.txt")
+
+
+class Answerer(Component):
+    """Answers why-questions with earlier events."""
+
+    KIND = "answerer"
+
+    @abstractmethod
+    def answer(
+        self, model: Model, questions: Sequence[WhyQuestion], window: Sequence[str], seed: int
+    ) -> list[list[str]]:
+        """Some events for each question, the likeliest first. `window` is the opening of the story so far."""
+
+    def needs(self) -> frozenset[str]:
+        """What the model's backend must be able to do."""
+        return frozenset()
+
+
+@dataclass
+class Eli5Answerer(Answerer):
+    """The paper's answerer: 15 beams a question, with a reference story, banned phrases and a horizon."""
+
+    answers: PositiveInt = 15
+    """How many answers each question gets, which is the number of beams."""
+    max_tokens: PositiveInt = 150
+    """The longest reply."""
+    repetition_penalty: PositiveFloat = 10.0
+    """The penalty on tokens of the reply and of earlier steps. 1 is none."""
+    length_penalty: float = 3.0
+    """Above 1, beams favour longer replies."""
+    no_repeat_ngram: NonNegativeInt = 3
+    """No run of this many tokens may come twice, counting earlier steps. 0 is off."""
+    references: str | None = None
+    """A folder of stories, in place of the few that come with narrkit."""
+    banned: tuple[str, ...] = ()
+    """Phrases to ban besides those that narrkit lists."""
+    banned_file: str | None = None
+    """A file of more phrases to ban, one a line."""
+    template: str = "question: {question} context: <P> {reference}"
+    """With {question} and {reference}."""
+
+    def check(self) -> None:
+        check_template(self.template, ["question", "reference"])
+        if not self._reference_files():
+            raise InputError(f"{self.references} holds no stories. Give a folder of them.")
+        self._banned_phrases()  # fails now if their file cannot be read
+
+    def needs(self) -> frozenset[str]:
+        return self._decoding(horizon="").needs
+
+    def answer(
+        self, model: Model, questions: Sequence[WhyQuestion], window: Sequence[str], seed: int
+    ) -> list[list[str]]:
+        if not questions:
+            return []
+        reference_file = random.Random(seed).choice(self._reference_files())
+        reference = lines_of(story_text(reference_file))
+        prompts = [self._prompt(model, question, reference) for question in questions]
+        decoding = self._decoding(questions[0].horizon)
+        # The backend bans tokens, and so misses a phrase that the model spells with other tokens.
+        banned = _matching_any(decoding.banned)
+        answers = []
+        for replies in model.generate(prompts, decoding):
+            events = [whole_sentences(reply.text) for reply in replies]
+            answers.append([event for event in events if event and not banned.search(event)])
+        return answers
+
+    def _prompt(self, model: Model, question: WhyQuestion, reference: Sequence[str]) -> str:
+        """The prompt with as many of the reference's sentences as fit. They only lend the answer its tone."""
+
+        def prompt_with(count: int) -> str:
+            return fill(self.template, question=question.text, reference=" ".join(reference[:count]))
+
+        def is_too_long(count: int) -> bool:
+            return not model.fits(prompt_with(count), self.max_tokens)
+
+        most_that_fit = bisect_left(range(1, len(reference) + 1), True, key=is_too_long)
+        return prompt_with(most_that_fit)
+
+    def _decoding(self, horizon: str) -> Decoding:
+        return Decoding(
+            self.max_tokens,
+            count=self.answers,
+            beams=self.answers,
+            repetition_penalty=self.repetition_penalty,
+            length_penalty=self.length_penalty,
+            no_repeat_ngram=self.no_repeat_ngram,
+            horizon=horizon,
+            banned=self._banned_phrases(),
+        )
+
+    def _reference_files(self) -> list[Path]:
+        folder = Path(self.references).expanduser() if self.references else _SHIPPED_REFERENCES
+        return sorted(file for file in folder.glob("[!.]*") if file.is_file())
+
+    def _banned_phrases(self) -> tuple[str, ...]:
+        lines = [*self.banned, *story_text(_SHIPPED_BANS).splitlines()]
+        if self.banned_file:
+            lines += story_text(Path(self.banned_file).expanduser()).splitlines()
+        return tuple(line.strip() for line in lines if line.strip() and not line.startswith("#"))
+
+
+def _matching_any(phrases: Sequence[str]) -> re.Pattern[str]:
+    """A pattern for any of the phrases as whole words, in any case."""
+    alternatives = "|".join(map(re.escape, phrases))
+    return re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)", re.IGNORECASE)

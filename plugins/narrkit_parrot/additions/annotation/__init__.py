@@ -1,0 +1,1 @@
+"""Finds the spans to mask with spaCy alone, in place of AllenNLP."""

@@ -1,1 +1,0 @@
-"""Ways to find the spans that may be masked."""

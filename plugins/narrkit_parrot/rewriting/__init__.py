@@ -1,1 +1,0 @@
-"""Ways to turn a question into a masked statement."""
