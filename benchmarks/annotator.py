@@ -71,7 +71,9 @@ def print_row(name: str, labels: Sequence[str], found_marks: list[set[Mark]], go
     def count(marks: set[Mark]) -> int:
         return sum(mark.label in labels for mark in marks)
 
-    by_sentence = [(count(ours & theirs), count(ours), count(theirs)) for ours, theirs in zip(found_marks, gold, strict=True)]
+    by_sentence = [
+        (count(ours & theirs), count(ours), count(theirs)) for ours, theirs in zip(found_marks, gold, strict=True)
+    ]
     columns = np.array(by_sentence).T
     right, found, wanted = columns.sum(axis=1)
     low, high = bootstrap(columns, f1, paired=True, method="percentile", rng=0).confidence_interval

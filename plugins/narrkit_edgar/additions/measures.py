@@ -18,6 +18,8 @@ _LEAD_IN = "A story."
 class Repetition(Evaluator):
     """Proxy: the most that each sentence shares of its words with one later sentence, as a mean percentage."""
 
+    lower_is_better = ("proxy_repetition",)
+
     def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
         return [_mean_percentage("proxy_repetition", _repeated_shares(story.text)) for story in predictions]
 
@@ -25,6 +27,8 @@ class Repetition(Evaluator):
 @dataclass
 class Cast(Evaluator):
     """Proxy: the percentage of the ending's names that the story brings in before it."""
+
+    higher_is_better = ("proxy_cast_kept",)
 
     def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
         scores = []
@@ -39,6 +43,8 @@ class Cast(Evaluator):
 @dataclass
 class EndingLift(Evaluator):
     """Proxy: how much the story raises the ending's log-likelihood, in nats a token. Use a model that did not rank."""
+
+    higher_is_better = ("proxy_ending_lift",)
 
     model: Model = Model.default("HuggingFaceTB/SmolLM2-135M-Instruct")
 
@@ -61,6 +67,8 @@ class EndingLift(Evaluator):
 @dataclass
 class Contradiction(Evaluator):
     """Proxy: an NLI model's probability that a sentence contradicts one shortly before it, as a mean percentage."""
+
+    lower_is_better = ("proxy_contradiction",)
 
     model: Model = Model.default(DEFAULT_NLI_MODEL)
     reach: PositiveInt = 3

@@ -43,7 +43,7 @@ def feeling_in(verb: Token, predicate: Phrase) -> str | None:
 
 @cache
 def _feelings_by_word() -> dict[str, str]:
-    feeling_of = {}
+    feeling_of: dict[str, str] = {}
     for feeling, listed in _WORDS_BY_FEELING.items():
         feeling_of |= dict.fromkeys(listed.split(), feeling)
     return feeling_of
