@@ -31,59 +31,90 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    given = {flag: value for flags in _FLAGS.values() for flag in flags if (value := getattr(args, flag)) is not None}
-    if stray := [flag for flag in given if flag not in _FLAGS[args.action]]:
-        raise InputError(f"--{stray[0].replace('_', '-')} is not for `study {args.action}`. Leave it out.")
-    if args.action == "score":
-        _print_scores(narrkit.score_study(args.kind, *args.paths, **given), args)
+    options = _given_options(args)
+    if args.action == "create":
+        _create(args, options)
         return
-    if args.out is None:
-        raise InputError("A study needs a folder. Add --out DIR.")
-    folder = narrkit.create_study(args.kind, *args.paths, **given)
-    print(f"Give each rater one page from {folder}/public, or use its batch.csv. Keep {folder}/private to yourself.")
-    if args.kind == "entropy":
-        print(f"First correct the drafts in {folder}/private/questions.csv, and run this command again.")
-
-
-def _print_scores(scores: Any, args: Namespace) -> None:
+    scores = narrkit.score_study(args.kind, *args.paths, **options)
     if args.json:
         print_json(scores)
-        return
-    records = scores["systems"] if args.kind == "likert" else scores
-    if args.kind == "pairwise":
-        header = ["question", "a", "b", "wins of a", "wins of b", "p (one-tailed)"]
-        rows = [
-            [*(str(one[key]) for key in ("question", "a", "b", "wins_a", "wins_b")), f"{one['p']:.4f}"]
-            for one in records
-        ]
     elif args.kind == "entropy":
-        header = ["system", "median", "95% interval", "stories", "raters", "raters a question", "p (Holm) against"]
-        rows = [
-            [
-                *(
-                    one["system"],
-                    f"{one['median']:.3f}",
-                    interval(one["low"], one["high"]),
-                    str(one["stories"]),
-                    str(one["raters"]),
-                ),
-                f"{one['fewest_raters']} to {one['most_raters']}",
-                ", ".join(f"{other} {p:.4f}" for other, p in one["p"].items()),
-            ]
-            for one in records
-        ]
+        _print_entropies(scores, args.format)
+    elif args.kind == "pairwise":
+        _print_preferences(scores, args.format)
     else:
-        agreement = {key: scores[key] for key in ("agreement", "agreement_ordinal")}
-        shown = ["none" if value is None else f"{value:.3f}" for value in agreement.values()]
-        header = ["system", "mean", "95% interval", "ratings", "AC1, all systems", "ordinal AC2"]
-        rows = [
-            [one["system"], f"{one['mean']:.2f}", interval(one["low"], one["high"]), str(one["ratings"]), *shown]
-            for one in records
-        ]
-        records = [one | agreement for one in records]
-    print_formatted(args.format, header, rows, [_flat(one) for one in records])
+        _print_ratings(scores, args.format)
 
 
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    against = {f"p against {other}": p for other, p in record["p"].items()} if isinstance(record.get("p"), dict) else {}
-    return {key: value for key, value in record.items() if not isinstance(value, dict | list)} | against
+def _given_options(args: Namespace) -> dict[str, Any]:
+    """The flags that were given, which must all be the action's own."""
+    options = {}
+    for action, flags in _FLAGS.items():
+        for flag in flags:
+            if getattr(args, flag) is None:
+                continue
+            if action != args.action:
+                raise InputError(f"--{flag.replace('_', '-')} is not for `study {args.action}`. Leave it out.")
+            options[flag] = getattr(args, flag)
+    return options
+
+
+def _create(args: Namespace, options: dict[str, Any]) -> None:
+    if args.out is None:
+        raise InputError("A study needs a folder. Add --out DIR.")
+    folder = narrkit.create_study(args.kind, *args.paths, **options)
+    print(f"Give each rater one page from {folder}/public, or use its batch.csv. Keep {folder}/private to yourself.")
+    if args.kind == "entropy":
+        print(f"If you have not yet, first correct the drafts in {folder}/private/questions.csv and run this again.")
+
+
+def _print_entropies(systems: list[dict[str, Any]], style: str) -> None:
+    header = ["system", "median", "95% interval", "stories", "raters", "raters a question", "p (Holm) against"]
+    rows = []
+    records = []
+    for system in systems:
+        record = _single_values(system)
+        tests = []
+        for other, p in system["p"].items():
+            record[f"p against {other}"] = p
+            tests.append(f"{other} {p:.4f}")
+        records.append(record)
+        rows.append(
+            [
+                system["system"],
+                f"{system['median']:.3f}",
+                interval(system["low"], system["high"]),
+                str(system["stories"]),
+                str(system["raters"]),
+                f"{system['fewest_raters']} to {system['most_raters']}",
+                ", ".join(tests),
+            ]
+        )
+    print_formatted(style, header, rows, records)
+
+
+def _print_preferences(tests: list[dict[str, Any]], style: str) -> None:
+    header = ["question", "a", "b", "wins of a", "wins of b", "p (one-tailed)"]
+    rows = []
+    for test in tests:
+        wins = [str(test["wins_a"]), str(test["wins_b"])]
+        rows.append([test["question"], test["a"], test["b"], *wins, f"{test['p']:.4f}"])
+    print_formatted(style, header, rows, list(map(_single_values, tests)))
+
+
+def _print_ratings(scores: dict[str, Any], style: str) -> None:
+    header = ["system", "mean", "95% interval", "ratings", "AC1, all systems", "ordinal AC2"]
+    agreement = _single_values(scores)
+    agreement_cells = ["none" if value is None else f"{value:.3f}" for value in agreement.values()]
+    rows = []
+    records = []
+    for system in scores["systems"]:
+        mean_cells = [f"{system['mean']:.2f}", interval(system["low"], system["high"])]
+        rows.append([system["system"], *mean_cells, str(system["ratings"]), *agreement_cells])
+        records.append(system | agreement)
+    print_formatted(style, header, rows, records)
+
+
+def _single_values(record: dict[str, Any]) -> dict[str, Any]:
+    """The part of a record that fits in the cells of a table."""
+    return {key: value for key, value in record.items() if not isinstance(value, dict | list)}

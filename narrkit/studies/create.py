@@ -1,22 +1,19 @@
-"""Writes a study's folder: pages and a batch file for raters, and apart from them the key."""
+"""Writes a study's folder: what raters are given in public/, and apart from it the key in private/."""
 
 import json
 import random
-from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from narrkit.core.errors import InputError
-from narrkit.core.storage import Manifest, digest, occupied, replace_file
-from narrkit.documents.sheets import as_csv
-from narrkit.report.html import render
+from narrkit.core.progress import log
+from narrkit.core.storage import digest, occupied
+from narrkit.documents.tables import read_list
 from narrkit.runs.folder import Run, labels_of, open_runs
+from narrkit.studies.design import Design
+from narrkit.studies.handouts import Handouts
+from narrkit.studies.key import KEY, Key
 from narrkit.studies.kinds import study_kind
-from narrkit.studies.sheets import Item, Plan, Sheet, Task
-
-KEY = Manifest("private/key.json", version=1, command="study create")
-
-_TEMPLATE = Path(__file__).with_name("assets") / "sheet.html"
 
 
 def create_study(
@@ -33,66 +30,54 @@ def create_study(
     `raters` see each story, pair or answer, of at most `items` endings or questions. `human` is a file of people's
     stories, for an entropy study. The same call again rebuilds the pages from that study's edited questions.
     """
-    study, folder, opened = study_kind(kind), Path(out), open_runs(runs)
-    raters, items = study.RATERS if raters is None else raters, study.ITEMS if items is None else items
-    if not opened or min(raters, items) < 1:
-        raise InputError("A study needs a run, and --raters and --items of at least 1.")
+    study = study_kind(kind)
+    folder = Path(out)
+    opened = open_runs(runs)
     if human and kind != "entropy":
         raise InputError("--human adds stories to an entropy study only. Leave it out.")
-    systems = dict(zip(labels_of(opened), opened, strict=True))
-    plan = Plan(systems, raters, items, random.Random(seed), folder / "private", Path(human) if human else None)
-    study.check(plan)
-    outputs = {label: digest(json.dumps(run.predictions())) for label, run in systems.items()}
-    people = digest(json.dumps(study.human_stories(plan))) if human else None
-    design = {"kind": kind, "runs": outputs, "raters": raters, "items": items, "human": people, "seed": seed}
+    design = Design(
+        runs=dict(zip(labels_of(opened), opened, strict=True)),
+        raters=study.default_raters if raters is None else raters,
+        items=study.default_items if items is None else items,
+        rng=random.Random(seed),
+        private_folder=folder / "private",
+        human_stories=read_list(Path(human), "story") if human else [],
+    )
+    if not opened or design.raters < 1 or design.items < 1:
+        raise InputError("A study needs a run, and --raters and --items of at least 1.")
+    study.check(design)
+
+    settings = _settings(kind, design, seed)
     with KEY.holding(folder):
-        if not KEY.is_in(folder):
-            plan.private.mkdir()
-            KEY.write(folder, {"design": design, "items": {}})
-        if (earlier := KEY.read(folder))["design"] != design:
-            raise occupied(folder, earlier["design"], design)
-        sheets = {f"sheet-{number:03}": sheet for number, sheet in enumerate(study.lay_out(plan), start=1)}
-        # Earlier wordings stay in the key, so that responses to pages already handed out still score.
-        KEY.write(folder, {"design": design, "items": earlier["items"] | dict(_key(sheets))})
-        _write_public(folder / "public", sheets, study.DIRECTIONS)
+        key = _open_key(folder, settings)
+        handouts = Handouts(study, study.lay_out(design))
+        handouts.require_no_answers_in(folder / "public")
+        edition_before = key.latest_edition
+        key.add_edition(handouts.key_entries())
+        key.write(folder)
+        handouts.write(folder / "public", study_id=digest(json.dumps(settings, sort_keys=True)))
+    if 0 < edition_before < key.latest_edition:
+        log.warning("The pages have changed. Any that you handed out before will be scored in their old wording.")
     return folder
 
 
-def _coded(name: str, sheet: Sheet) -> list[tuple[Task, dict[str, Item]]]:
-    """Each task with its items by code. A code is a hash of what the rater sees anyway, so it gives nothing away."""
-    return [
-        (
-            task,
-            {
-                f"{name}-{digest(f'{place}/{index}/{item.prompt}/{task.texts}')[:8]}": item
-                for index, item in enumerate(task.items)
-            },
-        )
-        for place, task in enumerate(sheet)
-    ]
+def _settings(kind: str, design: Design, seed: int) -> dict[str, Any]:
+    """All that tells this study from another, with a hash in the place of each text."""
+    return {
+        "kind": kind,
+        "runs": {system: digest(json.dumps(run.predictions())) for system, run in design.runs.items()},
+        "raters": design.raters,
+        "items": design.items,
+        "human": digest(json.dumps(design.human_stories)) if design.human_stories else None,
+        "seed": seed,
+    }
 
 
-def _key(sheets: Mapping[str, Sheet]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, sheet in sheets.items():
-        items = [pair for _, coded in _coded(name, sheet) for pair in coded.items()]
-        for place, (code, item) in enumerate(items):
-            yield code, {"sheet": name, "place": place, "facts": dict(item.facts), "expected": item.expected}
-
-
-def _write_public(folder: Path, sheets: Mapping[str, Sheet], directions: str) -> None:
-    folder.mkdir(exist_ok=True)
-    batch = []
-    for name, sheet in sheets.items():
-        tasks = _coded(name, sheet)
-        replace_file(folder / f"{name}.html", render(_TEMPLATE, name=name, directions=directions, tasks=tasks))
-        batch += _batch_rows(name, tasks, directions)
-    replace_file(folder / "batch.csv", "\ufeff" + as_csv(batch))  # the mark makes Excel read it as UTF-8
-
-
-def _batch_rows(name: str, tasks: Sequence[tuple[Task, dict[str, Item]]], directions: str) -> list[dict[str, str]]:
-    return [
-        {"rater": "", "item": code, "answer": "", "sheet": name, "directions": task.directions or directions}
-        | {"question": item.prompt, "options": " | ".join(item.options), **task.texts}
-        for task, items in tasks
-        for code, item in items.items()
-    ]
+def _open_key(folder: Path, settings: dict[str, Any]) -> Key:
+    """The folder's key, which must be this study's. A new folder gets one at once, to mark it as a study's."""
+    if not KEY.is_in(folder):
+        Key(settings).write(folder)
+    key = Key.read(folder)
+    if key.design != settings:
+        raise occupied(folder, key.design, settings)
+    return key

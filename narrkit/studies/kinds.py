@@ -1,14 +1,15 @@
-"""The kinds of study. Each is a module with `check`, `lay_out`, `decode`, `vet` and `score`."""
-
-from typing import Any
+"""The kinds of study, by name."""
 
 from narrkit.core.errors import unknown
-from narrkit.studies import entropy, likert, pairwise
+from narrkit.studies.design import StudyKind
+from narrkit.studies.entropy import EntropyStudy
+from narrkit.studies.likert import LikertStudy
+from narrkit.studies.pairwise import PairwiseStudy
 
-_KINDS = {"entropy": entropy, "pairwise": pairwise, "likert": likert}
+_KINDS = {kind.name: kind for kind in (EntropyStudy(), PairwiseStudy(), LikertStudy())}
 
 
-def study_kind(name: str) -> Any:
+def study_kind(name: str) -> StudyKind:
     if name not in _KINDS:
         raise unknown("kind of study", name, _KINDS)
     return _KINDS[name]

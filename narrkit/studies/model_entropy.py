@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 
 from narrkit.core.interfaces import Evaluator
 from narrkit.core.progress import log
-from narrkit.core.records import Chat, Decoding, Prediction
+from narrkit.core.records import Chat, Completion, Decoding, Prediction
 from narrkit.models.model import Model
 from narrkit.studies.responses import TRUTH
 from narrkit.studies.statements import draft_statements
@@ -39,18 +39,27 @@ class ModelEntropy(Evaluator):
         return [self._score(prediction.text) for prediction in predictions]
 
     def _score(self, story: str) -> dict[str, float]:
-        chance = random.Random(f"{self.seed}/{story}")
-        requests = [
-            Chat(f"{story}\n\nIs this true of the story? {statement}\nAnswer yes or no.")
-            for statement in draft_statements(story, chance)
-        ]
+        rng = random.Random(f"{self.seed}/{story}")
+        requests = []
+        for statement in draft_statements(story, rng):
+            requests.append(Chat(f"{story}\n\nIs this true of the story? {statement}\nAnswer yes or no."))
         if not all(self.model.fits(request, _FIRST_WORDS.max_tokens) for request in requests):
             log.warning("A story is too long for %s, so it has no model-rated entropy. Raise max_input.", self.model.id)
             return {}
         entropies = []
         for replies in self.model.generate(requests, _FIRST_WORDS):
-            said = [(TRUTH[word], reply) for reply in replies for word in words(reply.text) if word in TRUTH]
-            if said:
-                answers, weights = [answer for answer, _ in said], [math.exp(reply.logprob) for _, reply in said]
-                entropies.append(binary_entropy(chance.choices(answers, weights, k=self.raters)))
+            answers = self._draw_answers(replies, rng)
+            if answers:
+                entropies.append(binary_entropy(answers))
         return {"model_rated_entropy": fmean(entropies)} if entropies else {}
+
+    def _draw_answers(self, replies: Sequence[Completion], rng: random.Random) -> list[bool]:
+        """An answer for each rater, drawn from the replies that say yes or no by their probabilities."""
+        answers = []
+        probabilities = []
+        for reply in replies:
+            for word in words(reply.text):
+                if word in TRUTH:
+                    answers.append(TRUTH[word])
+                    probabilities.append(math.exp(reply.logprob))
+        return rng.choices(answers, probabilities, k=self.raters) if answers else []

@@ -27,20 +27,33 @@ _THING = re.compile(
 )
 
 
-def draft_statements(story: str, chance: random.Random) -> list[str]:
+def draft_statements(story: str, rng: random.Random) -> list[str]:
     """Seven drafts for a person to correct, each from another template if the story has enough events."""
     events = [f"“{' '.join(span.text.split())}”" for span in sentences(story)]
-    cast, things = names(story), [thing for thing in _THING.findall(story) if content_words(thing)]
-    drafts: dict[str, None] = {}
+    characters = names(story)
+    things = list(filter(content_words, _THING.findall(story)))
+    drafts = []
     for _ in range(STATEMENTS_A_STORY):  # a short story needs some templates more than once
-        for template in chance.sample(_TEMPLATES, len(_TEMPLATES)):
-            needed = 3 if "{k}" in template else 2 if "{j}" in template else 1
-            if needed <= len(events) and (things or "{thing}" not in template):
-                drawn = [events[place] for place in sorted(chance.sample(range(len(events)), needed))]
-                fields = {
-                    "character": chance.choice(cast or ["The main character"]),
-                    "thing": chance.choice(things or [""]),
-                }
-                subject = chance.choice([*cast, *(f"the {thing}" for thing in things)] or ["the main character"])
-                drafts[template.format(subject=subject, **fields, **dict(zip("ijk", drawn, strict=False)))] = None
-    return list(drafts)[:STATEMENTS_A_STORY]
+        for template in rng.sample(_TEMPLATES, len(_TEMPLATES)):
+            if _events_in(template) > len(events) or ("{thing}" in template and not things):
+                continue
+            draft = _fill_in(template, events, characters, things, rng)
+            if draft not in drafts:
+                drafts.append(draft)
+    return drafts[:STATEMENTS_A_STORY]
+
+
+def _events_in(template: str) -> int:
+    if "{k}" in template:
+        return 3
+    return 2 if "{j}" in template else 1
+
+
+def _fill_in(template: str, events: list[str], characters: list[str], things: list[str], rng: random.Random) -> str:
+    places = sorted(rng.sample(range(len(events)), _events_in(template)))
+    fields = {letter: events[place] for letter, place in zip("ijk", places, strict=False)}
+    fields["character"] = rng.choice(characters or ["The main character"])
+    fields["thing"] = rng.choice(things or [""])
+    subjects = characters + [f"the {thing}" for thing in things]
+    fields["subject"] = rng.choice(subjects or ["the main character"])
+    return template.format(**fields)

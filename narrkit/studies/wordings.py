@@ -1,0 +1,124 @@
+"""Keeps answers tied to the words that raters saw, when statements were changed after the pages went out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.core.storage import digest
+from narrkit.documents.sheets import as_typed
+from narrkit.documents.tables import Row
+from narrkit.studies.corrections import question_files, read_statements
+from narrkit.studies.key import Key
+from narrkit.studies.raters import FilledSheet
+from narrkit.studies.responses import grouped, plain_name
+
+_MOST_QUOTED = 3
+
+Wording = set[str]
+"""The hashes of the statements on one story in one edition."""
+
+
+def in_one_wording(rows: Sequence[Row], key: Key) -> list[Row]:
+    """The rows without those in a wording of their story that fewer raters saw.
+
+    Each wording would otherwise be a question of its own with a part of the raters, and few raters seem to agree.
+    """
+    wordings = _wordings_by_story(key)
+    kept: list[Row] = []
+    left_out: list[Row] = []
+    outdated: list[Row] = []
+    for system, system_rows in grouped(rows, "system").items():
+        for story, story_rows in grouped(system_rows, "story").items():
+            editions = wordings[system, story]
+            scored = _questions_to_score(story_rows, editions)
+            for row in story_rows:
+                if row.get("question") not in scored:
+                    left_out.append(row)
+                    continue
+                kept.append(row)
+                if row.get("question") not in editions[-1]:
+                    outdated.append(row)
+
+    if outdated:
+        log.warning(
+            "%d answers are to statements that have been changed since, and are scored as the raters saw them: %s",
+            len(outdated),
+            _quoted(_statements_of(outdated, key)),
+        )
+    if left_out:
+        log.warning(
+            "Raters saw different wordings. %d answers are left out, as too few raters saw their wording: %s",
+            len(left_out),
+            _quoted(_statements_of(left_out, key)),
+        )
+    if not kept:
+        raise InputError("No two raters saw the same statement, so there is no entropy. Collect more responses.")
+    return kept
+
+
+def note_unbuilt_statements(private_folder: Path, key: Key) -> None:
+    """Name the statements that were written into the researcher's file, but never reached a page."""
+    built = {entry.facts.get("question") for entry in key.items.values()}
+    for file in question_files(private_folder):
+        try:
+            statements = read_statements(file)
+        except InputError as error:
+            log.warning("The statements could not be checked against the pages. %s", error)
+            continue
+        unbuilt = []
+        for on_story in statements.values():
+            unbuilt += [statement for statement in on_story if digest(statement) not in built]
+        if unbuilt:
+            log.warning("%s has statements that are on no page, so no rater answered them: %s", file, _quoted(unbuilt))
+
+
+def note_edited_batch(sheets: Sequence[FilledSheet], key: Key) -> None:
+    """Name the questions that a batch words in another way than the study does."""
+    edited = []
+    for filled in sheets:
+        for code, response in filled.responses.items():
+            shown = as_typed(response.row.get("question"))
+            prompt = key.items[code].prompt
+            if shown and prompt and plain_name(shown) != plain_name(prompt):
+                edited.append(shown)
+    if edited:
+        log.warning(
+            "%d answers are to questions that were reworded in the batch, and are scored as answers to the study's "
+            "own wording. Delete their rows if the meaning differs: %s",
+            len(edited),
+            _quoted(edited),
+        )
+
+
+def _wordings_by_story(key: Key) -> dict[tuple[str, str], list[Wording]]:
+    """For each system and story, its wording in each edition."""
+    edition_count = key.latest_edition
+    wordings: dict[tuple[str, str], list[Wording]] = defaultdict(lambda: [set() for _ in range(edition_count)])
+    for entry in key.items.values():
+        if entry.expected is None:
+            for edition in entry.editions:
+                wordings[entry.facts["system"], entry.facts["story"]][edition - 1].add(entry.facts["question"])
+    return wordings
+
+
+def _questions_to_score(rows: Sequence[Row], editions: Sequence[Wording]) -> Wording:
+    """The story's wording with the most answers, or the latest of those, less any change that only one rater saw."""
+    raters = Counter(row.get("question") for row in rows)
+    most_answered = max(reversed(editions), key=lambda wording: sum(raters[question] for question in wording))
+    if len(grouped(rows, "rater")) == 1:
+        return most_answered
+    unchanged = set.intersection(*editions)
+    return {question for question in most_answered if question in unchanged or raters[question] > 1}
+
+
+def _statements_of(rows: Sequence[Row], key: Key) -> list[str]:
+    prompts = {entry.facts.get("question"): entry.prompt for entry in key.items.values() if entry.prompt}
+    return [prompts.get(row.get("question"), f"one on story {row.get('story')} of {row.get('system')}") for row in rows]
+
+
+def _quoted(statements: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(statements))
+    quoted = ", ".join(f'"{statement}"' for statement in distinct[:_MOST_QUOTED])
+    return f"{quoted} and {len(distinct) - _MOST_QUOTED} more." if len(distinct) > _MOST_QUOTED else quoted
