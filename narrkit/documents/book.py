@@ -1,84 +1,72 @@
 """A story as a reader should see it, with the way back to the text as it was saved."""
 
-import re
-import unicodedata
-from array import array
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from narrkit.core.errors import InputError
 from narrkit.core.records import Answer, Span
-from narrkit.documents.chapters import find_chapters, following
+from narrkit.documents.document import Document, Range
 from narrkit.documents.limits import check_length
-from narrkit.documents.stories import Document
-
-_GUTENBERG_START = re.compile(r"\*{3}\s*START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}", re.IGNORECASE)
-_GUTENBERG_END = re.compile(
-    r"\*{3}\s*END OF TH(?:E|IS) PROJECT GUTENBERG|End of (?:the )?Project Gutenberg(?:['’]s| E-?book)", re.IGNORECASE
-)
-_UNTIDY = re.compile(r"\s{2,}|[^\S ]|\w[\u0300-\u036f]+|[\u00ad\u200b\ufb00-\ufb06]")
-_LINE_END = re.compile(r"\r\n|[\r\n\f\u2028\u2029]")
+from narrkit.documents.structure.outline import Division, find_outline, gaps
+from narrkit.documents.structure.until import find_cut
+from narrkit.documents.tidying import TidyText
 
 
 class Book:
-    """`passage` is the story alone, with wrapped lines joined, as far as the end of the chapter `until`."""
+    """`passage` is the story alone, as far as the end of the chapter `until`, and `headings` are those in it."""
 
-    def __init__(self, story: Document | str, headings: Collection[str] = (), until: str | int | None = None) -> None:
-        text, headings = story if isinstance(story, Document) else (story, headings)
-        check_length(len(text), "The story")
-        self._text = text
-        start = opening.end() if (opening := _GUTENBERG_START.search(text)) else 0
-        end = closing.start() if (closing := _GUTENBERG_END.search(text, start)) else len(text)
-        self._chapters = find_chapters(text, start, end, headings)
-        if until is not None and (unread := following(self._chapters, str(until))):
-            end = unread.start
-        self._tidy(start, end)
-        if not self.passage.strip():
+    def __init__(self, story: Document | str, until: str | int | None = None) -> None:
+        document = Document(story) if isinstance(story, str) else story
+        check_length(len(document.text), "The story")
+        self._text = document.text
+        self.outline = find_outline(document)
+        end = len(self._text) if until is None else find_cut(self.outline, str(until), document.why_no_chapters)
+        self._divisions = [division for division in self.outline.divisions if division.start < end]
+        self._kept = gaps(self.outline.left_out, end)
+        self._tidy = TidyText(self._text, self._blocks(), self.outline.page_numbers)
+        self.passage = self._tidy.text
+        if not self.passage:
             raise InputError("The story is empty. Give its text.")
-        self.headings = tuple(self._placed(heading) for heading in self._chapters if heading.start < end)
-
-    def _placed(self, heading: Span) -> Span:
-        offsets = []
-        for offset in (heading.start, heading.end):
-            last = bisect_right(self._in_text, offset) - 1
-            offsets.append(self._in_passage[last] + offset - self._in_text[last])
-        return replace(Span.of(self.passage, *offsets), chapter=heading.chapter)
+        self.headings = tuple(self._placed(division) for division in self._divisions)
 
     def in_original(self, answer: Answer) -> Answer:
         """An answer from `passage`, with its evidence at the text's own offsets and in its chapter."""
         evidence = []
         for span in answer.evidence:
-            start, end = self._original(span.start), self._original(span.end)
-            reached = bisect_right(self._chapters, start, key=lambda heading: heading.start)
-            chapter = self._chapters[reached - 1].chapter if reached else None
-            evidence.append(Span(start, end, self._text[start:end], chapter))
+            for start, end in self._without_left_out(self._tidy.to_original(span.start, span.end)):
+                reached = bisect_right(self._divisions, start, key=lambda division: division.start)
+                chapter = _chapter_name(self._divisions[reached - 1]) if reached else None
+                evidence.append(Span(start, end, self._text[start:end], chapter))
         return replace(answer, evidence=tuple(evidence))
 
-    def _tidy(self, start: int, end: int) -> None:
-        """Set `passage`, and note each place from which it runs level with the text again."""
-        pieces, length, text = [], 0, self._text
-        self._in_passage, self._in_text = array("q", [0]), array("q", [start])
-        edges = {edge for heading in self._chapters for edge in (heading.start, heading.end)}
-        for match in _UNTIDY.finditer(text, start, end):
-            borders_heading = bool(edges) and not edges.isdisjoint(range(match.start(), match.end() + 1))
-            pieces += [text[start : match.start()], "\n\n" if borders_heading else _tidied(match)]
-            length += len(pieces[-2]) + len(pieces[-1])
-            start = match.end()
-            self._in_passage.append(length)
-            self._in_text.append(start)
-        self.passage = "".join([*pieces, text[start:end]])
+    def words_in(self, start: int, end: int) -> int:
+        """How many words of the story lie between those offsets of the text."""
+        start, end = self._tidy.from_original(start, end)
+        return len(self.passage[start:end].split())
 
-    def _original(self, offset: int) -> int:
-        last = bisect_right(self._in_passage, offset) - 1
-        return self._in_text[last] + offset - self._in_passage[last]
+    def _blocks(self) -> Iterator[Range]:
+        """The story, cut so that each heading is a paragraph of its own."""
+        edges = sorted({edge for one in self._divisions for edge in (one.heading.start, one.heading.end)})
+        for start, end in self._kept:
+            inner = edges[bisect_right(edges, start) : bisect_right(edges, end)]
+            for block in pairwise([start, *inner, end]):
+                yield Range(*block)
+
+    def _placed(self, division: Division) -> Span:
+        start, end = self._tidy.from_original(division.heading.start, division.heading.end)
+        return Span(start, end, self.passage[start:end], _chapter_name(division))
+
+    def _without_left_out(self, cited: Range) -> list[Range]:
+        """Evidence that runs across a table of contents must not quote it."""
+        first = bisect_right(self._kept, cited.start, key=lambda kept: kept.end)
+        last = bisect_right(self._kept, cited.end, key=lambda kept: kept.start)
+        pieces = [Range(max(kept.start, cited.start), min(kept.end, cited.end)) for kept in self._kept[first:last]]
+        return [piece for piece in pieces if self._text[piece.start : piece.end].strip()]
 
 
-def _tidied(match: re.Match[str]) -> str:
-    if not match[0].isspace():
-        return unicodedata.normalize("NFKC", match[0]).strip("\u00ad\u200b")
-    line_ends = len(_LINE_END.findall(match[0]))
-    before = match.string[max(match.start() - 2, 0) : match.start()]
-    if line_ends == 1 and before[:1].isalpha() and before.endswith("-"):
-        return ""  # the line was broken at a hyphen
-    return "\n\n" if line_ends > 1 else " "
+def _chapter_name(division: Division) -> str | None:
+    while division.kind == "section" and division.parent:
+        division = division.parent
+    return None if division.heading.role == "title" or division.kind == "section" else division.name

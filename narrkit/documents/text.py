@@ -1,8 +1,9 @@
 """Reads a text file."""
 
 import os
+import re
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -11,6 +12,7 @@ from narrkit.documents.limits import MOST_BYTES, check_size
 
 # What editors and spreadsheets save English in. Left open, the guess for a short file is often wrong.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_LINE_END = re.compile(r"\r{0,2}\n|[\r\f\u2028\u2029]")
 
 
 def open_file(path: Path) -> BinaryIO:
@@ -46,3 +48,14 @@ def decode(data: bytes, name: object) -> str:
     if not text.strip():
         raise InputError(f"{name} is empty. Check that it was saved, and that it is the right file.")
     return text
+
+
+def count_line_ends(text: str) -> int:
+    return len(_LINE_END.findall(text))
+
+
+def parse_xml(data: bytes) -> Any:
+    """The root of an archive's XML file, which may be as faulty as the programs that open it allow."""
+    from lxml import etree
+
+    return etree.fromstring(data, etree.XMLParser(recover=True, resolve_entities=False))

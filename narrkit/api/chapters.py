@@ -1,0 +1,63 @@
+"""Lists a story's chapters as `until` counts them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from narrkit.core.progress import log
+from narrkit.documents.book import Book
+from narrkit.documents.document import Document
+from narrkit.documents.stories import as_document
+from narrkit.documents.structure.outline import Division
+from narrkit.documents.structure.until import BY_LOOKS
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A chapter of a story. `start` and `end` count the characters of its text, as the offsets of evidence do."""
+
+    until: str
+    """What to give as `until` to read to the end of it."""
+    number: int | None
+    """As printed or, where chapters have only titles, as counted. A prologue or the like has none."""
+    title: str
+    """Its heading."""
+    part: str | None
+    sections: tuple[str, ...]
+    words: int
+    start: int
+    end: int
+
+
+def chapters(story: str | Path) -> list[Chapter]:
+    """The chapters of a story's text, or of the file at a `Path`. Front and back matter are not among them."""
+    return list_chapters(as_document(story))
+
+
+def list_chapters(document: Document) -> list[Chapter]:
+    book = Book(document)
+    outline = book.outline
+    if not outline.chapters:
+        log.warning("%s", f"The story has no chapter headings. {document.why_no_chapters}".strip())
+    if outline.by_looks:
+        log.warning("%s", BY_LOOKS)
+    for doubt in outline.doubts:
+        log.warning("%s. For the chapter that it is in, --until stops there.", doubt.reason)
+    for kind in ("front", "back"):
+        names = [division.name for division in outline.divisions if division.kind == kind and division.name]
+        if names:
+            log.info("%s matter: %s", kind.capitalize(), "; ".join(names))
+    return [_describe(chapter, book) for chapter in outline.chapters]
+
+
+def _describe(chapter: Division, book: Book) -> Chapter:
+    parts = [part.heading.name for part in chapter.ancestors()]
+    return Chapter(
+        until=chapter.key,
+        number=chapter.number,
+        title=chapter.heading.name,
+        part=", ".join(reversed(parts)) or None,
+        sections=tuple(section.name for section in chapter.children),
+        words=book.words_in(chapter.heading.end, chapter.end),
+        start=chapter.start,
+        end=chapter.end,
+    )

@@ -1,0 +1,41 @@
+"""What every format of story is read into."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+Role = Literal["title", "matter", "part", "chapter", "section"]
+"""`matter` is front or back matter, such as a foreword or an appendix. A `section` lies inside a chapter."""
+
+
+class Range(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading in a text. It is empty, with `start == end`, if only the file's bookmarks have its `name`."""
+
+    start: int
+    end: int
+    name: str
+    level: int = 0
+    """1 for the outermost that a file marks, and 0 if it was guessed from the text."""
+    role: Role | None = None
+    is_unnumbered: bool = False
+    """Whether the file calls it a prologue or an epilogue."""
+
+    def moved(self, by: int) -> "Heading":
+        return replace(self, start=self.start + by, end=self.end + by)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's text, with what the file itself says of its structure."""
+
+    text: str
+    headings: tuple[Heading, ...] = ()
+    left_out: tuple[Range, ...] = ()
+    """What is in the text and is no part of the story, such as a table of contents."""
+    why_no_chapters: str = ""
+    """What to tell a user who asks for chapters, should none be found."""

@@ -1,0 +1,247 @@
+"""Reads an EPUB: a zip of XHTML pages, their order and a table of contents.
+
+The one well-kept library for it is under the AGPL.
+"""
+
+import posixpath
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.documents.document import Document, Heading, Range
+from narrkit.documents.html import ROLES, Element, Page, declared_types, parse_html, read_page
+from narrkit.documents.limits import check_length, open_archive
+from narrkit.documents.structure.labels import is_unnumbered, names_matter, read_label, title_key
+from narrkit.documents.structure.lines import LONGEST_HEADING, has_words
+from narrkit.documents.structure.roles import joined_name
+from narrkit.documents.text import decode, parse_xml
+
+_PAGE_TYPES = ("html", "xml")
+_UNLISTED = 100
+"""Added to the level of a heading that the table of contents leaves out, to put it inside those that it has."""
+
+
+class Link(NamedTuple):
+    file: str
+    anchor: str
+
+
+class Entry(NamedTuple):
+    """A line of the table of contents, or a landmark, whose `name` is its type."""
+
+    name: str
+    link: Link
+    level: int = 1
+
+
+def read_epub(data: bytes, path: Path) -> Document:
+    package = _Package(data, path)
+    contents = package.contents()
+    book = _Pages()
+    for file, is_linear in package.spine():
+        if file in package.files:
+            book.add(file, read_page(package.text(file)), is_linear)
+            check_length(book.length, path)
+        elif any(entry.link.file == file and not names_matter(entry.name) for entry in contents):
+            raise InputError(f"{path} lacks its page {file}, so it is damaged. Get another copy.")
+        else:
+            log.warning("%s lacks its page %s. The rest is read.", path, file)
+    text = "".join(book.texts)
+    headings = _with_landmarks(_with_contents(text, book, contents), book, package.landmarks())
+    return Document(text, tuple(heading for heading in headings if heading.name or heading.role), tuple(book.left_out))
+
+
+class _Package:
+    def __init__(self, data: bytes, path: Path) -> None:
+        self._path = path
+        self._archive = open_archive(data, path)
+        self.files = set(self._archive.namelist())
+        self._name = self._xml("META-INF/container.xml").find(".//{*}rootfile").attrib["full-path"]
+        self._root = self._xml(self._name)
+        self._items = {item.get("id"): item for item in self._root.iterfind(".//{*}item")}
+        self._encrypted = set()
+        if "META-INF/encryption.xml" in self.files:
+            references = self._xml("META-INF/encryption.xml").iterfind(".//{*}CipherReference")
+            self._encrypted = {unquote(reference.attrib["URI"]) for reference in references}
+
+    def text(self, file: str) -> str:
+        if file in self._encrypted:
+            raise InputError(f"{self._path} is locked with DRM. Give a copy without it.")
+        data = self._archive.read(file)
+        return decode(data, self._path / file) if data.strip() else ""
+
+    def spine(self) -> list[tuple[str, bool]]:
+        """The pages in reading order, and whether each is in it. Those that are not, such as notes, come last."""
+        pages: dict[str, bool] = {}
+        for reference in self._root.iterfind(".//{*}itemref"):
+            item = self._page_for(reference.get("idref"))
+            if item is not None:
+                pages.setdefault(_link(self._name, item.attrib["href"]).file, reference.get("linear") != "no")
+        return sorted(pages.items(), key=lambda page: not page[1])
+
+    def contents(self) -> list[Entry]:
+        return list(self._navigation("toc")) or list(self._ncx())
+
+    def landmarks(self) -> list[Entry]:
+        guide = []
+        for reference in self._root.iterfind(".//{*}reference"):
+            guide.append(Entry(reference.get("type", ""), _link(self._name, reference.get("href", ""))))
+        return list(self._navigation("landmarks")) or guide
+
+    def _page_for(self, name: str | None) -> Element | None:
+        """The item itself, or for a picture the page that stands in for it."""
+        for _ in self._items:  # fallbacks may go round in a circle
+            item = self._items.get(name)
+            if item is None or item.get("media-type", "html").endswith(_PAGE_TYPES):
+                return item
+            name = item.get("fallback")
+        return None
+
+    def _navigation(self, kind: str) -> Iterator[Entry]:
+        for file in self._files_with("properties", "nav"):
+            lists = [nav for nav in parse_html(self.text(file)).iter("nav") if kind in (declared_types(nav) or ["toc"])]
+            for item in lists[0].iter("li") if lists else ():
+                links = item.xpath(".//a[@href]")  # a part's own line may have none
+                if links:
+                    wording = item[0].text_content() if item[0].tag not in ("ol", "ul") else item.text or ""
+                    name = " ".join(declared_types(links[0]) if kind == "landmarks" else wording.split())
+                    yield Entry(name, _link(file, links[0].get("href")), len(item.xpath("ancestor-or-self::li")))
+
+    def _ncx(self) -> Iterator[Entry]:
+        for file in self._files_with("media-type", "application/x-dtbncx+xml"):
+            for point in self._xml(file).iterfind(".//{*}navPoint"):
+                content = point.find(".//{*}content")
+                if content is not None:
+                    name = " ".join(point.findtext("{*}navLabel/{*}text", "").split())
+                    level = 1 + len(list(point.iterancestors("{*}navPoint")))
+                    yield Entry(name, _link(file, content.get("src", "")), level)
+
+    def _files_with(self, attribute: str, value: str) -> list[str]:
+        items = [item for item in self._items.values() if value in item.get(attribute, "").split()]
+        files = [_link(self._name, item.attrib["href"]).file for item in items]
+        return [file for file in files if file in self.files and self._archive.getinfo(file).file_size][:1]
+
+    def _xml(self, file: str) -> Element:
+        return parse_xml(self._archive.read(file))
+
+
+def _link(source: str, href: str) -> Link:
+    file, _, anchor = href.partition("#")
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(file))) if file else source
+    return Link(target.lstrip("/"), unquote(anchor))
+
+
+@dataclass
+class _Pages:
+    """The pages as one text."""
+
+    texts: list[str] = field(default_factory=list)
+    length: int = 0
+    headings: list[Heading] = field(default_factory=list)
+    left_out: list[Range] = field(default_factory=list)
+    offsets: dict[Link, int] = field(default_factory=dict)
+    page_starts: set[int] = field(default_factory=set)
+
+    def add(self, file: str, page: Page, is_linear: bool) -> None:
+        document = page.document
+        separator = "\n\n" if self.length and document.text else ""
+        start = self.length + len(separator)
+        self.texts += [separator, document.text]
+        self.length = start + len(document.text)
+        self.page_starts.add(start)
+        for anchor, offset in {**page.anchors, "": 0}.items():
+            self.offsets[Link(file, anchor)] = start + offset
+        headings = list(document.headings)
+        if not is_linear and document.text:
+            first = headings.pop(0) if headings and headings[0].start == 0 else Heading(0, 0, "")
+            headings.insert(0, replace(first, level=1, role="matter"))
+        self.headings += [heading.moved(start) for heading in headings]
+        self.left_out += [Range(start + one.start, start + one.end) for one in document.left_out]
+
+
+def _with_contents(text: str, book: _Pages, contents: list[Entry]) -> list[Heading]:
+    """The table of contents decides the levels, and the pages' own headings fill in what it leaves out."""
+    placed = []
+    for entry in contents:
+        offset = book.offsets.get(entry.link)
+        if offset is not None and entry.name:
+            placed.append((_next_word(text, offset), entry))
+    if len(placed) < 2:
+        return book.headings
+    placed.sort(key=lambda pair: pair[0])
+    own = _own_headings(text, book.headings, [offset for offset, _ in placed])
+    opening_levels = {heading.level for heading in own.values() if heading.start in book.page_starts}
+    is_flat = len({entry.level for _, entry in placed}) == 1
+    listed, listed_levels = [], {}
+    for index, (offset, entry) in enumerate(placed):
+        heading = own.get(index) or _plain_heading(text, offset, entry.name, is_shared=index + 1 in own)
+        level = entry.level
+        if is_flat and opening_levels and index in own:  # then only the headings tell a chapter from its sections
+            level += max(heading.level - max(opening_levels), 0)
+        listed_levels[heading.level] = level
+        listed.append(replace(heading, name=_better_name(entry.name, heading.name), level=level))
+    unlisted = []
+    taken = set(own.values())
+    for heading in book.headings:
+        is_peer = heading.role or (heading.start in book.page_starts and heading.level in listed_levels)
+        if heading not in taken:
+            level = listed_levels.get(heading.level, 1) if is_peer else _UNLISTED + heading.level
+            unlisted.append(replace(heading, level=level))
+    return sorted(listed + unlisted, key=lambda heading: heading.start)
+
+
+def _next_word(text: str, offset: int) -> int:
+    while offset < len(text) and text[offset].isspace():
+        offset += 1
+    return offset
+
+
+def _own_headings(text: str, headings: list[Heading], offsets: list[int]) -> dict[int, Heading]:
+    """For each entry that points at a heading, that heading. Of several entries at one place, the last has it."""
+    ends = [heading.end for heading in headings]
+    owners: dict[Heading, int] = {}
+    for index, offset in enumerate(offsets):
+        place = bisect_left(ends, offset)
+        if place < len(headings) and not has_words(text, offset, headings[place].start):
+            owners[headings[place]] = index
+    return {index: heading for heading, index in owners.items()}
+
+
+def _plain_heading(text: str, offset: int, name: str, is_shared: bool) -> Heading:
+    """The paragraph that an entry points at, if it says what the entry says. Otherwise an empty heading."""
+    line = text[offset : offset + LONGEST_HEADING].partition("\n")[0]
+    is_title = not is_shared and title_key(line) and f" {title_key(line)} " in f" {title_key(name)} "
+    label = read_label(line)
+    is_number = not is_shared and label.word and not label.title and not read_label(name).is_part
+    return Heading(offset, offset + len(line), line) if is_title or is_number else Heading(offset, offset, "")
+
+
+def _better_name(listed: str, printed: str) -> str:
+    label = read_label(printed)
+    if not label.head or read_label(listed).head:
+        return listed
+    return printed if label.title else joined_name(printed, listed)
+
+
+def _with_landmarks(headings: list[Heading], book: _Pages, landmarks: list[Entry]) -> list[Heading]:
+    """Mark the front and back matter that the book points out."""
+    roles = {}
+    story_start = 0
+    for landmark in landmarks:
+        offset = book.offsets.get(landmark.link)
+        for name in landmark.name.split() if offset is not None else ():
+            if name in ("bodymatter", "text"):
+                story_start = offset or 0
+            elif ROLES.get(name) in ("title", "matter") and name != "cover":
+                roles[offset] = ROLES[name]
+    marked = []
+    for heading in headings:
+        is_story = heading.role or is_unnumbered(heading) or read_label(heading.name).head
+        role = roles.get(heading.start) or ("matter" if heading.start < story_start else None)
+        marked.append(heading if is_story or heading.start == story_start else replace(heading, role=role))
+    return marked

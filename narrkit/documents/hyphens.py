@@ -1,0 +1,42 @@
+"""Tells a hyphen that typesetting put at a line's end from one that belongs to the word."""
+
+import re
+from functools import cached_property
+
+_WORD = re.compile(r"[^\W\d_]+(?:[-\u2010][^\W\d_]+)*")
+_LAST_WORD = re.compile(r"(?:[^\W\d_]|[-\u2010])*$")
+LONGEST_WORD = 40
+
+
+class Hyphens:
+    """The text's own spelling decides, and where the word comes only once, an English lexicon."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def breaks_word(self, line: str, next_line: str) -> bool:
+        """Whether the hyphen that stood between the end of one line and the start of the next must go."""
+        before = _LAST_WORD.search(line[-LONGEST_WORD:])
+        after = _WORD.match(next_line[:LONGEST_WORD])
+        if not before or not after or (after[0][0].isupper() and not before[0].isupper()):
+            return False
+        first, second = before[0].lower(), after[0].lower()
+        if f"{first}-{second}" in self._spellings:
+            return False
+        if first + second in self._spellings:
+            return True
+        near, far = first.split("-")[-1], second.split("-")[0]
+        if _is_english(near + far):
+            return True
+        is_compound = (near, far) != (first, second)
+        return not is_compound and not (_is_english(first) and _is_english(second))
+
+    @cached_property
+    def _spellings(self) -> set[str]:
+        return {word[0].lower() for word in _WORD.finditer(self._text)}
+
+
+def _is_english(word: str) -> bool:
+    from lemminflect import getAllLemmas
+
+    return bool(getAllLemmas(word))

@@ -1,0 +1,84 @@
+"""Finds the places inside a chapter where a later one may begin unnoticed."""
+
+import itertools
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from narrkit.documents.document import Heading
+from narrkit.documents.structure.guessing import could_be_title
+from narrkit.documents.structure.labels import read_label, title_key
+from narrkit.documents.structure.lines import WIDE_GAP, Line
+
+_FIRST_PARAGRAPH = re.compile(r"\s*.{1,2000}?(?:[.!?][\"”’']?[^\S\r\n]*[\r\n]|\Z)", re.DOTALL)
+
+
+class Doubt(NamedTuple):
+    position: int
+    reason: str
+
+
+def find_doubts(text: str, headings: Sequence[Heading], lines: Sequence[Line], listed: Collection[str]) -> list[Doubt]:
+    """At most one for each chapter, in order. `listed` are the titles in the table of contents."""
+    starts = [line.start for line in lines]
+    outer = [heading for heading in headings if heading.role != "section"]
+    chapters = [heading for heading in outer if heading.role == "chapter"]
+    ends = {heading.start: following.start for heading, following in itertools.pairwise(outer)}
+    gaps = [lines[bisect_left(starts, chapter.start)].gap_above for chapter in chapters if _is_line(chapter, starts)]
+    usual_gap = sorted(gaps)[len(gaps) // 2] if gaps else 0
+    numbers = [read_label(chapter.name).number for chapter in chapters]
+    doubts = []
+    for index, chapter in enumerate(chapters):
+        end = ends.get(chapter.start, len(text))
+        inside = lines[bisect_left(starts, chapter.end) : bisect_left(starts, end)]
+        number, upcoming = numbers[index], numbers[index + 1 : index + 3]
+        if number is not None and _skips(number, upcoming):
+            doubt = _missing_heading(text, chapter, end, number + 1, inside)
+        else:
+            is_last = not upcoming or upcoming[0] == 1
+            doubt = _stray_heading(chapter, number, inside, usual_gap, listed if is_last else ())
+        if doubt:
+            doubts.append(doubt)
+    return doubts
+
+
+def _is_line(heading: Heading, starts: Sequence[int]) -> bool:
+    index = bisect_left(starts, heading.start)
+    return not heading.level and index < len(starts) and starts[index] == heading.start
+
+
+def _skips(number: int, upcoming: Sequence[int | None]) -> bool:
+    """Whether the next number is missing, and not just misprinted."""
+    if not upcoming or upcoming[0] is None or upcoming[0] <= number + 1:
+        return False
+    return list(upcoming[1:]) != [number + 2]
+
+
+def _missing_heading(text: str, chapter: Heading, end: int, missing: int, inside: Sequence[Line]) -> Doubt | None:
+    reason = f"No heading was found for chapter {missing}"
+    suspects = [line for line in inside if line.label.number == missing or could_be_title(line)]
+    if suspects:
+        return Doubt(suspects[0].start, f"{reason}, which may begin at '{suspects[0].text}'")
+    if chapter.level:
+        return None  # the file marks its chapters, and has no such one
+    paragraph = _FIRST_PARAGRAPH.match(text, chapter.end, end)
+    position = paragraph.end() if paragraph else chapter.end
+    return Doubt(position, f"{reason}, which may begin anywhere after the first paragraph of '{chapter.name}'")
+
+
+def _stray_heading(
+    chapter: Heading, number: int | None, inside: Sequence[Line], usual_gap: int, listed: Collection[str]
+) -> Doubt | None:
+    for line in inside:
+        label = line.label
+        is_later = number is not None and label.word == "chapter" and (label.number or 0) > number
+        if chapter.level:
+            is_suspect = is_later and bool(listed) and line.is_alone
+        else:
+            is_spaced = usual_gap >= WIDE_GAP and line.gap_above >= usual_gap
+            is_listed = title_key(label.title) in listed
+            is_suspect = (is_later and line.is_alone) or (could_be_title(line) and (is_spaced or is_listed))
+        if is_suspect:
+            return Doubt(line.start, f"Another chapter may begin at '{line.text}'")
+    return None

@@ -1,0 +1,230 @@
+"""Guesses headings from the text, for what a file does not mark."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+from narrkit.documents.document import Heading, Role
+from narrkit.documents.structure.labels import (
+    is_capitalized,
+    names_matter,
+    names_unnumbered_chapter,
+    read_label,
+    title_key,
+)
+from narrkit.documents.structure.lines import WIDE_GAP, Line, has_words, looks_like_title
+from narrkit.documents.structure.roles import assign_roles
+
+_THE_END = re.compile(r"(?:the end|finis)(?: of (?:the )?(?:\w+ )?(?:vol|volume|book|part)\b.*)?")
+_MOST_TITLE_WORDS = 10
+
+
+def as_heading(line: Line, role: Role | None = None, level: int = 0) -> Heading:
+    return Heading(line.start, line.end, line.text.strip("_*#= "), level, role)
+
+
+def numbered_headings(text: str, lines: Sequence[Line]) -> list[Heading]:
+    """The parts, and the chapters that have a word such as "Chapter" or else a number that counts up."""
+    worded = [line for line in lines if line.label.word and _is_plainly_heading(line)]
+    parts = [as_heading(line, "part") for line in worded if line.label.is_part]
+    chapters = [as_heading(line, "chapter") for line in worded if not line.label.is_part]
+    if not any(read_label(chapter.name).word == "chapter" for chapter in chapters):
+        counted = _counted_headings(text, lines, parts)
+        chapters = counted if len(counted) > len(chapters) or len(chapters) == 1 else chapters
+    headings = sorted(parts + chapters, key=lambda heading: heading.start)
+    missed = missed_chapters(lines, headings)
+    if not chapters and len(missed) < 2:
+        return headings
+    return sorted(headings + missed, key=lambda heading: heading.start)
+
+
+def missed_chapters(lines: Sequence[Line], headings: Sequence[Heading]) -> list[Heading]:
+    """The less plain headings, such as "Chapter 3 in which a goat is lost", that have the very number that is due."""
+    known = [heading for heading in headings if heading.role in ("part", "chapter")]
+    labels = [read_label(heading.name) for heading in known]
+    numbers = [label.number for heading, label in zip(known, labels, strict=True) if heading.role == "chapter"]
+    taken = {heading.start for heading in headings}
+    missed = []
+    passed = chapters_passed = 0
+    last_number, last_stray = 0, None
+    may_restart = False
+    for line in lines:
+        while passed < len(known) and known[passed].start <= line.start:
+            may_restart = known[passed].role == "part"
+            if not may_restart:
+                last_number = labels[passed].number or last_number
+                chapters_passed += 1
+            passed += 1
+        number = line.label.number
+        if number is None or line.label.is_part or line.start in taken:
+            continue
+        following = numbers[chapters_passed] if chapters_passed < len(numbers) else None
+        is_due = number == last_number + 1 or (number == 1 and may_restart)
+        fills_gap = following is not None and following > number
+        if line.label.word:
+            fits = line.label.word == "chapter" and (fills_gap or (line.opens_paragraph and not _is_sentence(line)))
+        else:
+            is_in_list = last_stray == number - 1 or (number == 1 and not fills_gap)
+            fits = any(numbers) and not is_in_list and _could_be_numbered_heading(line) and (fills_gap or line.is_alone)
+        if is_due and following != number and fits:
+            missed.append(as_heading(line, "chapter"))
+            last_number, may_restart = number, False
+        elif not line.label.word:
+            last_stray = number
+    return missed
+
+
+def named_headings(lines: Sequence[Line]) -> list[Heading]:
+    """The likes of "Preface", "Epilogue" and "Notes"."""
+    headings = []
+    for line in lines:
+        stands_out = line.is_alone or (line.opens_paragraph and is_capitalized(line.text) and not line.runs_on)
+        if not stands_out or not looks_like_title(line.text.rstrip(":.")):
+            continue
+        if names_unnumbered_chapter(line.text) or title_key(line.text) == "conclusion":
+            headings.append(as_heading(line, "chapter"))
+        elif names_matter(line.text):
+            headings.append(as_heading(line, "matter"))
+    return headings
+
+
+def titled_headings(text: str, lines: Sequence[Line], listed: Collection[str]) -> list[Heading]:
+    """For a book with no numbered chapters: the titles that its contents list, or else the lines that look like one."""
+    titles = [line for line in lines if title_key(line.label.title) in listed and line.opens_paragraph]
+    titles = [line for line in titles if line.label.title and not line.runs_on]
+    if len(titles) < 2:
+        titles = _most_prominent(text, [line for line in lines if could_be_title(line)])
+    headings = {line.start: as_heading(line, level=2) for line in titles}
+    for heading in named_headings(lines):
+        headings[heading.start] = Heading(heading.start, heading.end, heading.name, level=2)
+    for line in lines:
+        if line.label.is_part and _is_plainly_heading(line):
+            headings[line.start] = as_heading(line, level=1)
+    return [headings[start] for start in sorted(headings)]
+
+
+def could_be_title(line: Line) -> bool:
+    if not line.is_alone or line.is_introduced or not looks_like_title(line.text) or is_the_end(line):
+        return False
+    is_speech = line.text[0] in "\"“'‘"
+    ends_sentence = line.text[-1] in ".!?,:" and not line.text.isupper()
+    return not is_speech and not ends_sentence and len(line.text.split()) <= _MOST_TITLE_WORDS
+
+
+def is_the_end(line: Line) -> bool:
+    return line.is_alone and bool(_THE_END.fullmatch(title_key(line.text)))
+
+
+def page_numbers(lines: Sequence[Line]) -> list[Line]:
+    """Numbers alone on their lines that count up and often break into a sentence."""
+    numbers = [
+        line for line in lines if line.label.numerals == "arabic" and line.label.is_bare and not line.label.title
+    ]
+    counting: dict[int, Line] = {}
+    for earlier, later in pairwise(numbers):
+        if later.label.number == (earlier.label.number or 0) + 1:
+            counting |= {earlier.start: earlier, later.start: later}
+    breaking = sum(line.interrupts and line.runs_on for line in counting.values())
+    return list(counting.values()) if breaking > len(counting) / 4 else []
+
+
+def _is_plainly_heading(line: Line) -> bool:
+    label = line.label
+    if line.text[0].islower():
+        return line.is_alone and not label.title
+    if not label.title:
+        ends_sentence = line.text.endswith((".", ",")) and not line.text.isupper()
+        return line.opens_paragraph or not (ends_sentence or line.runs_on)
+    if not line.opens_paragraph:
+        return label.word == "chapter" and is_capitalized(line.text) and not line.runs_on
+    if label.word == "chapter":
+        return label.is_punctuated or looks_like_title(label.title)
+    return looks_like_title(label.title) and (line.gap_below > 0 or not line.runs_on)
+
+
+def _is_sentence(line: Line) -> bool:
+    if re.match(r"(?:in which|wherein|containing|which)\b", line.label.title):
+        return False
+    return line.runs_on or line.text.endswith((".", "!", "?", '"', "”"))
+
+
+def _could_be_numbered_heading(line: Line) -> bool:
+    label = line.label
+    if not line.opens_paragraph or (line.runs_on and line.gap_below == 0) or line.text[0] in "[{":
+        return False
+    if not label.title:
+        return not (label.numerals == "spelt" and line.text.endswith(".") and not line.text.isupper())
+    if label.numerals == "roman" and label.is_punctuated:
+        return line.gap_above > 0 or looks_like_title(label.title)
+    return looks_like_title(label.title) or (line.is_alone and is_capitalized(label.title))
+
+
+def _counted_headings(text: str, lines: Sequence[Line], parts: Sequence[Heading]) -> list[Heading]:
+    """The chapters whose numbers stand bare, as "IV" or "4. The Mill" do, and any parts numbered in another style."""
+    styles = defaultdict(list)
+    for line in lines:
+        if line.label.is_bare and _could_be_numbered_heading(line):
+            styles[line.label.numerals, bool(line.label.title)].append(line)
+    series = [_runs(_without_lists(text, alike), len(parts)) for alike in styles.values()]
+    series = [runs for runs in series if runs]
+    if not series:
+        return []
+    # Sections start again in each chapter, and a numbered list covers little of the book.
+    main = max(series, key=lambda runs: (runs[-1][-1].start - runs[0][0].start) / max(len(runs) - len(parts), 1) ** 2)
+    chapters = [as_heading(line, "chapter") for run in main for line in run]
+    above_chapter = {above.start for above, below in pairwise(lines) if not has_words(text, above.end, below.start)}
+    for runs in series:
+        outer = [line for run in runs for line in run]
+        if len(main) == 1 and len(outer) < len(chapters) and all(line.start in above_chapter for line in outer):
+            return chapters + [as_heading(line, "part") for line in outer]
+    return chapters
+
+
+def _without_lists(text: str, lines: Sequence[Line]) -> list[Line]:
+    """The items of a list have nothing between them."""
+    items: set[int] = set()
+    for earlier, later in pairwise(lines):
+        counts_on = later.label.number == (earlier.label.number or 0) + 1
+        if counts_on and not has_words(text, earlier.end, later.start):
+            items.update((earlier.start, later.start))
+    return [line for line in lines if line.start not in items]
+
+
+def _runs(lines: Sequence[Line], parts: int) -> list[list[Line]]:
+    """The runs that count up from one, with at most one number missing at a step."""
+    numbers = [line.label.number or 0 for line in lines]
+    runs: list[list[Line]] = []
+    last = 0
+    for index, (line, number) in enumerate(zip(lines, numbers, strict=True)):
+        upcoming = numbers[index + 1 : index + 4]
+        skips_one = number == last + 2 and last + 1 not in upcoming
+        if number == 1 and (not runs or parts or upcoming[:1] == [2]):
+            runs.append([line])
+        elif runs and (number == last + 1 or skips_one):
+            runs[-1].append(line)
+        elif len(runs) > 1 and number == (runs[-2][-1].label.number or 0) + 1:
+            runs.pop()  # it lay inside a chapter
+            runs[-1].append(line)
+        elif not runs and number == 2 and upcoming[:1] == [3]:
+            runs.append([line])
+        else:
+            continue
+        last = number
+    if not parts:
+        runs = [run for run in runs if len(run) > 1]
+    return runs if sum(map(len, runs)) > 1 else []
+
+
+def _most_prominent(text: str, titles: list[Line]) -> list[Line]:
+    """Subheadings are told from chapters' titles if they stand out less than the first of those does."""
+    roles = assign_roles(text, [as_heading(line, level=2) for line in titles])
+    starts = [heading.start for heading in roles if heading.role == "chapter"]
+    chapters = [line for line in titles if starts and line.start >= starts[0]]
+    if chapters and chapters[0].text.isupper():
+        capitals = [line for line in chapters if line.text.isupper()]
+        chapters = capitals if len(capitals) > 1 else chapters
+    if chapters and chapters[0].gap_above >= WIDE_GAP:
+        spaced = [line for line in chapters if line.gap_above >= WIDE_GAP]
+        chapters = spaced if len(spaced) > 1 else chapters
+    return [line for line in titles if not starts or line.start < starts[0]] + chapters

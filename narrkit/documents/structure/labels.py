@@ -1,0 +1,153 @@
+"""Reads the wording of a heading: "CHAPTER IV. The Mill" is a word, a number and a title."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from narrkit.documents.document import Heading
+from narrkit.text.words import words
+
+PART_WORDS = ("volume", "book", "part", "act")
+CHAPTER_WORDS = ("chapter", "stave", "letter", "canto", "scene", "episode")
+_ABBREVIATIONS = {"vol": "volume", "bk": "book", "pt": "part", "chap": "chapter", "ch": "chapter"}
+
+_CARDINALS = words(
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
+)
+_ORDINALS = words(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth "
+    "sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth "
+    "ninetieth"
+)
+_VALUES = [*range(1, 20), *range(20, 100, 10)]
+_SPELT_VALUES = dict(zip(_CARDINALS + _ORDINALS, _VALUES * 2, strict=True))
+_ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+
+_UNITS = "|".join(_CARDINALS[:9] + _ORDINALS[:9])
+_BELOW_100 = rf"(?:(?:{'|'.join(_CARDINALS[19:])})[-‐‑– ]?(?:{_UNITS})|{'|'.join(_SPELT_VALUES)})\b"
+_SPELT = rf"(?:(?:{_UNITS})[- ])?hundred(?:th)?(?:[- ](?:and[- ])?{_BELOW_100})?|{_BELOW_100}"
+_ROMAN = r"(?=[ivxlc])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,4})(?<=[ivxlc])"
+_NUMBER = rf"(?:(?P<arabic>\d{{1,6}})(?:st|nd|rd|th)?|(?P<roman>{_ROMAN})|(?P<spelt>{_SPELT}))(?![^\W_]|['’]\w|[.,:]\d)"
+_WORD = "|".join([*PART_WORDS, *CHAPTER_WORDS, *_ABBREVIATIONS])
+
+_WORD_THEN_NUMBER = re.compile(rf"(?P<word>{_WORD})(?:[.:]? |[.-]|(?=\d))(?:the |no\.? |#)?(?:{_NUMBER}|last\b)", re.I)
+_NUMBER_THEN_WORD = re.compile(rf"(?:the )?{_NUMBER} (?P<word>chapter|volume|book|part)(?= ?[.:–—-]|$)", re.I)
+_NUMBER_ALONE = re.compile(rf"(?P<word>){_NUMBER}", re.I)
+_NUMBER_WORD = re.compile(rf"{'|'.join(sorted(_SPELT_VALUES, key=len, reverse=True))}|hundred")
+_BOOK_TITLE_BEFORE_PART = re.compile(r"[^a-z]{1,60}?(?:[–—:]|--) ?(?=(?i:volume|book|part) )")
+_ORNAMENTS = " _*#=~•·§<>[]()|–—-"
+_SEPARATORS = " .:,;)]_*|•·–—-"
+
+_TAIL = r"(?: ?[.:–—-].*| by .*| (?:to|of) (?:the |this )?(?:.* )?(?:edition|reader|manuscript|volume)\b.*)?"
+_WRITERS = r"(?:the )?(?:author|editor|translator|publisher|transcriber)['’]?s?['’]? "
+_MATTER = re.compile(
+    rf"(?:(?:{_WRITERS})?(?:preface|foreword|introduction|afterword|postscript|dedication|acknowledge?ments?)"
+    rf"|(?:{_WRITERS}|introductory |prefatory |historical |biographical )notes?|(?:end ?|foot ?|explanatory )?notes"
+    r"|(?:a )?note (?:on|from|to) the (?:text|type|translation|author|reader)|epigraph|frontispiece|imprint|colophon"
+    r"|(?:half[- ]?)?title ?page|half[- ]?title|(?:front |back )?cover|(?:un)?copyright(?: page| notice)?"
+    r"|dramatis person(?:ae|æ)|(?:cast|list) of characters|glossary|index|bibliography|further reading|errata"
+    r"|appendix(?: \w{1,5}\b.*)?|appendices|about the (?:author|translator|publisher|book)s?|advertisements?"
+    r"|(?:also|other books|books) by .*|by the same author|praise for .*|(?:discussion|study) questions"
+    rf"|reading group guide|(?:front|back) matter){_TAIL}",
+    re.I,
+)
+_UNNUMBERED = re.compile(
+    r"(?:the |an? )?(?:prologue|prolog|prelude|proem|epilogue|epilog|interlude|intermission|coda|(?:l['’])?envoi)"
+    rf"(?: \w{{1,5}})?{_TAIL}",
+    re.I,
+)
+_MINOR_WORDS = frozenset(
+    words("a an and as at but by de for from in into is la nor of on or the to upon van von with s t")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    word: str = ""
+    """One of PART_WORDS or CHAPTER_WORDS, or nothing."""
+    number: int | None = None
+    numerals: Literal["arabic", "roman", "spelt", ""] = ""
+    head: str = ""
+    """The word and the number as they are written."""
+    title: str = ""
+    is_punctuated: bool = False
+    """Whether more than a space or a comma parts the number from the title."""
+
+    @property
+    def is_part(self) -> bool:
+        return self.word in PART_WORDS
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has a number with no word such as "Chapter"."""
+        return self.number is not None and not self.word
+
+
+def read_label(heading: str) -> Label:
+    heading = heading.strip(_ORNAMENTS)
+    book_title = _BOOK_TITLE_BEFORE_PART.match(heading)
+    match = _WORD_THEN_NUMBER.match(heading) or _NUMBER_THEN_WORD.match(heading) or _NUMBER_ALONE.match(heading)
+    if not match and book_title:
+        match = _WORD_THEN_NUMBER.match(heading, book_title.end())
+    if not match:
+        return Label(title=heading)
+    rest = heading[match.end() :]
+    title = rest.lstrip(_SEPARATORS)
+    is_punctuated = bool(rest[: len(rest) - len(title)].strip(" ,"))
+    word = match["word"].lower()
+    if not word and title and _opens_a_phrase(match, rest, is_punctuated):
+        return Label(title=heading)
+    numerals: Literal["arabic", "roman", "spelt"] = (
+        "arabic" if match["arabic"] else "roman" if match["roman"] else "spelt"
+    )
+    return Label(_ABBREVIATIONS.get(word, word), _value(match), numerals, match[0], title, is_punctuated)
+
+
+def names_matter(heading: str) -> bool:
+    """Whether it names front or back matter."""
+    return bool(_MATTER.fullmatch(heading.strip(_ORNAMENTS)))
+
+
+def names_unnumbered_chapter(heading: str) -> bool:
+    """Whether it names a prologue or the like, which is story and is not counted."""
+    return bool(_UNNUMBERED.fullmatch(heading.strip(_ORNAMENTS)))
+
+
+def is_unnumbered(heading: Heading) -> bool:
+    return heading.is_unnumbered or names_unnumbered_chapter(heading.name)
+
+
+def is_capitalized(text: str) -> bool:
+    """Whether it is in Title Case or in capitals."""
+    major = [word for word in re.findall(r"(?<![\w'’-])[^\W\d_]+", text) if word not in _MINOR_WORDS]
+    return bool(major) and not any(word[0].islower() for word in major)
+
+
+def title_key(title: str) -> str:
+    """A title without its letter case and punctuation, for comparing."""
+    return " ".join(words(title.replace("_", " ")))
+
+
+def _opens_a_phrase(match: re.Match[str], rest: str, is_punctuated: bool) -> bool:
+    """As in "Two Brothers", "One-Eyed Hans" and "I went home"."""
+    if re.match(r"-\w", rest) and not match["arabic"]:
+        return True
+    if match["roman"]:
+        return not is_punctuated and (match["roman"].islower() or rest.lstrip(" ,")[:1].islower())
+    return bool(match["spelt"]) and not is_punctuated
+
+
+def _value(match: re.Match[str]) -> int | None:
+    if match["arabic"]:
+        return int(match["arabic"])
+    if match["roman"]:
+        values = [_ROMAN_VALUES[letter] for letter in match["roman"].lower() if letter in _ROMAN_VALUES]
+        return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
+    if not match["spelt"]:
+        return None  # "Chapter the Last"
+    total = 0
+    for word in _NUMBER_WORD.findall(match["spelt"].lower()):
+        total = max(total, 1) * 100 if word == "hundred" else total + _SPELT_VALUES[word]
+    return total

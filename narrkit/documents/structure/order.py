@@ -1,0 +1,172 @@
+"""Corrects the roles of headings that make no sense where they stand."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from narrkit.documents.document import Heading, Range
+from narrkit.documents.structure.guessing import as_heading, is_the_end
+from narrkit.documents.structure.headings import counted_chapters, in_order
+from narrkit.documents.structure.labels import PART_WORDS, is_unnumbered, read_label, title_key
+from narrkit.documents.structure.lines import Line, has_words
+
+_LONGEST_TRAILER = 20_000
+"""In characters: more after "The End" is more story."""
+
+
+def put_in_order(text: str, headings: list[Heading], volumes: Sequence[Range], lines: Sequence[Line]) -> list[Heading]:
+    headings = _with_volumes(_split_compounds(headings), volumes)
+    for word in PART_WORDS:
+        headings = _demote_parts_of_chapters(text, headings, word)
+    headings = _promote_parts_without_chapters(_drop_repeats(headings))
+    headings = _demote_quoted_chapters(_demote_inner_headings(headings))
+    return _with_the_end(text, headings, lines, volumes)
+
+
+def _split_compounds(headings: Sequence[Heading]) -> list[Heading]:
+    """Make two headings of one such as "Book II, Chapter 3"."""
+    split = []
+    for heading in headings:
+        label = read_label(heading.name)
+        inner = read_label(label.title)
+        if label.is_part and inner.word and not inner.is_part and heading.role in ("part", "chapter"):
+            split.append(Heading(heading.start, heading.start, label.head, role="part"))
+            heading = replace(heading, name=label.title, role="chapter")
+        split.append(heading)
+    return split
+
+
+def _with_volumes(headings: list[Heading], volumes: Sequence[Range]) -> list[Heading]:
+    """Several books in one file are its volumes, unless they have headings that say so."""
+    if len(volumes) < 2:
+        return headings
+    labels = [read_label(heading.name) for heading in headings]
+    if len({label.number for label in labels if label.word == "volume"}) >= len(volumes):
+        title_pages = [Heading(volume.start, volume.start, "", role="title") for volume in volumes[1:]]
+        return in_order(title_pages + headings)
+    added = []
+    for number, volume in enumerate(volumes, start=1):
+        added.append(Heading(volume.start, volume.start, f"Volume {number}", role="part"))
+    others = [heading for heading, label in zip(headings, labels, strict=True) if label.word != "volume"]
+    return in_order(added + others)
+
+
+def _demote_parts_of_chapters(text: str, headings: list[Heading], word: str) -> list[Heading]:
+    """Some authors divide each chapter into "Part 1", "Part 2" and so on."""
+    places = [index for index, heading in enumerate(headings) if read_label(heading.name).word == word]
+    if not places or read_label(headings[places[0]].name).number != 1:
+        return headings
+    first, later = headings[places[0]], headings[places[0] + 1 :]
+    numbers = [read_label(chapter.name).number for chapter in counted_chapters(headings)]
+    is_within_chapter = any(read_label(chapter.name).head for chapter in counted_chapters(headings[: places[0]]))
+    has_own_text = has_words(text, first.end, later[0].start if later else len(text))
+    if not (is_within_chapter and has_own_text and numbers.count(1) == 1):
+        return headings
+    demoted = list(headings)
+    for place in places:
+        demoted[place] = replace(headings[place], role="section")
+    return demoted
+
+
+def _drop_repeats(headings: Sequence[Heading]) -> list[Heading]:
+    """A part's heading may be said again over each of its chapters, and a chapter's where it is "continued"."""
+    kept = []
+    open_parts: dict[str, int | None] = {}
+    open_chapter = None
+    for heading in headings:
+        label = read_label(heading.name)
+        if heading.role == "part" and label.word:
+            if label.word in open_parts and open_parts[label.word] == label.number:
+                continue
+            for word in reversed(list(open_parts)) if label.word in open_parts else ():
+                del open_parts[word]
+                if word == label.word:
+                    break
+            open_parts[label.word] = label.number
+        elif heading.role == "chapter" and label.head:
+            is_continued = title_key(label.title).endswith(("continued", "cont", "cont d", "concluded"))
+            if is_continued and label.number == open_chapter:
+                continue
+            open_chapter = label.number
+        kept.append(heading)
+    return kept
+
+
+def _promote_parts_without_chapters(headings: list[Heading]) -> list[Heading]:
+    parts = [heading for heading in headings if heading.role == "part"]
+    if counted_chapters(headings) or not parts:
+        return headings
+    *_, innermost = dict.fromkeys(read_label(part.name).word for part in parts)
+    promoted = []
+    for heading in headings:
+        is_innermost = heading.role == "part" and read_label(heading.name).word == innermost
+        promoted.append(replace(heading, role="chapter") if is_innermost else heading)
+    return promoted
+
+
+def _demote_inner_headings(headings: Sequence[Heading]) -> list[Heading]:
+    """A guessed "Letter I", "Notes" or "Conclusion" lies inside a chapter if the chapters count on after it."""
+    labels = [read_label(heading.name) for heading in headings]
+    words = {label.word for label in labels}
+    numbered = []
+    for index, (heading, label) in enumerate(zip(headings, labels, strict=True)):
+        if heading.role == "chapter" and label.head and (label.word == "chapter" or "chapter" not in words):
+            numbered.append(index)
+    demoted = list(headings)
+    for before, after in pairwise([*numbered, len(headings)]):
+        counts_on = after < len(headings) and labels[after].number != 1
+        counts_on = counts_on and all(heading.role != "part" for heading in headings[before:after])
+        for index in range(before + 1, after):
+            heading = headings[index]
+            if heading.level or heading.role not in ("chapter", "matter") or is_unnumbered(heading):
+                continue
+            if counts_on or labels[index].word:
+                demoted[index] = replace(heading, role="section")
+    return demoted
+
+
+def _demote_quoted_chapters(headings: Sequence[Heading]) -> list[Heading]:
+    """Guessed chapters that break the count, which then goes on where it was, are those of a book within the book."""
+    demoted = list(headings)
+    due = None
+    strays: list[int] = []
+    last_stray = 0
+    for index, heading in enumerate(headings):
+        number = read_label(heading.name).number
+        if heading.role == "part":
+            due, strays = None, []
+        elif heading.role == "chapter" and number is not None:
+            if due is None or (number == due and not (strays and last_stray + 1 == number)):
+                for stray in strays:
+                    demoted[stray] = replace(headings[stray], role="section")
+                due, strays = number + 1, []
+            elif heading.level or number == due:
+                due, strays = number + 1, []
+            else:
+                strays.append(index)
+                last_stray = number
+    return demoted
+
+
+def _with_the_end(text: str, headings: list[Heading], lines: Sequence[Line], volumes: Sequence[Range]) -> list[Heading]:
+    """What follows "The End" in a volume's last chapter, such as a publisher's list, is back matter."""
+    starts = [heading.start for heading in headings]
+    chapter_starts = [heading.start for heading in counted_chapters(headings)]
+    volume_ends = [volume.end for volume in volumes]
+    endings = []
+    for line in filter(is_the_end, lines):
+        end = volume_ends[bisect_left(volume_ends, line.end)]
+        following = bisect_left(starts, line.start)
+        is_last = bisect_left(chapter_starts, line.start) == bisect_left(chapter_starts, end)
+        is_in_chapter = following > 0 and headings[following - 1].role in ("chapter", "section")
+        if not (is_last and is_in_chapter) or end - line.end > _LONGEST_TRAILER:
+            continue
+        trailer_end = min(end, starts[following]) if following < len(starts) else end
+        if (
+            headings[following - 1].end < line.start
+            and not line.text.istitle()
+            and has_words(text, line.end, trailer_end)
+        ):
+            endings.append(as_heading(line, "matter"))
+    return in_order(headings + endings)

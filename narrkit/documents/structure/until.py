@@ -1,0 +1,135 @@
+"""Finds the chapter that a user names, and where to stop reading for it."""
+
+import re
+from collections.abc import Sequence
+
+from narrkit.core.errors import InputError
+from narrkit.core.progress import log
+from narrkit.documents.structure.labels import Label, read_label, title_key
+from narrkit.documents.structure.outline import Division, Outline
+
+BY_LOOKS = (
+    "The story has no numbered or marked headings, so the lines that look like titles are taken for its chapters."
+)
+
+_CHAPTER_OF_PART = re.compile(r"(?P<chapter>.+?) (?:of|in) (?P<part>(?:the \w+ )?(?:part|book|volume)\b.*)")
+_MOST_WORDS_OF_A_PATH = 24
+_MOST_CHOICES = 6
+
+
+def find_cut(outline: Outline, until: str, why_no_chapters: str = "") -> int:
+    """The offset at which the named chapter ends. Where that is in doubt, an earlier one, with a warning."""
+    if not outline.chapters:
+        message = f"The story has no chapter headings, so it cannot be read until '{until}'."
+        raise InputError(" ".join(filter(None, [message, why_no_chapters, "Leave out --until."])))
+    division = _only(_find(outline.divisions, title_key(until)), until, outline)
+    if division.kind == "part":
+        inside = [chapter for chapter in outline.chapters if division in chapter.ancestors()]
+        division = inside[-1] if inside else division
+    if outline.by_looks:
+        log.warning("%s Check them with `narrkit chapters`.", BY_LOOKS)
+    for doubt in outline.doubts:
+        if division.start < doubt.position < division.end:
+            log.warning("%s, so reading stops there. Check with `narrkit chapters`.", doubt.reason)
+            return doubt.position
+    return division.end
+
+
+def _only(found: Sequence[Division], until: str, outline: Outline) -> Division:
+    """The messages give no title that the user did not, since a title may tell what happens."""
+    if len(found) == 1:
+        return found[0]
+    keys = [f"'{_key(division)}'" for division in found or outline.chapters]
+    if len(keys) > _MOST_CHOICES:
+        keys = [*keys[: _MOST_CHOICES - 2], "...", keys[-1]]
+    problem = "More than one chapter" if found else "No chapter"
+    raise InputError(f"{problem} is '{until}'. Give one of: {', '.join(keys)}. `narrkit chapters` lists them all.")
+
+
+def _key(division: Division) -> str:
+    return (
+        f"{_key(division.parent)}, {division.key}" if division.kind == "section" and division.parent else division.key
+    )
+
+
+def _find(divisions: Sequence[Division], wanted: str) -> list[Division]:
+    """The divisions that the words name, by the surest reading that fits any."""
+    reordered = _CHAPTER_OF_PART.fullmatch(wanted)
+    outer = [division for division in divisions if division.kind in ("part", "chapter")]
+    others = [division for division in divisions if division.kind not in ("part", "chapter")]
+    label = read_label(wanted)
+    by_key = [division for division in outer if title_key(division.key) == wanted]
+    if label.head and not label.title:
+        numbered = _by_number(outer, label)
+        exact = by_key if label.word or not numbered else []
+        return exact or numbered or _by_title(outer, wanted)
+    found = by_key or _by_title(outer, wanted) or _by_path(divisions, wanted)
+    if not found and reordered:
+        found = _by_path(divisions, f"{reordered['part']} {reordered['chapter']}")
+    return found or _by_title(others, wanted) or _by_phrase(outer, wanted) or _by_phrase(others, wanted)
+
+
+def _by_number(divisions: Sequence[Division], label: Label) -> list[Division]:
+    """A number alone is a chapter's. "Part 1" serves for "BOOK I" if nothing is called a part."""
+    alike = [division for division in divisions if label.word and division.label.word == label.word]
+    if not alike:
+        alike = [division for division in divisions if division.kind == ("part" if label.is_part else "chapter")]
+        alike = [division for division in alike if division.label.word == "chapter"] or alike
+    if label.number is None:
+        return alike[-1:]
+    return [division for division in alike if (division.number or division.label.number) == label.number]
+
+
+def _by_title(divisions: Sequence[Division], wanted: str) -> list[Division]:
+    found = []
+    for division in divisions:
+        if wanted and wanted in map(title_key, (division.name, division.heading.name, division.label.title)):
+            found.append(division)
+    return found
+
+
+def _by_phrase(divisions: Sequence[Division], wanted: str) -> list[Division]:
+    return [division for division in divisions if wanted and f" {wanted} " in f" {title_key(division.heading.name)} "]
+
+
+def _by_path(divisions: Sequence[Division], wanted: str) -> list[Division]:
+    """Read the words as a division and then one inside it, as in "Part 1, Chapter 3", or a number and its title."""
+    words = wanted.split()
+    if len(words) > _MOST_WORDS_OF_A_PATH:
+        return []
+    for split in range(len(words) - 1, 0, -1):
+        head, tail = " ".join(words[:split]), " ".join(words[split:])
+        found = []
+        containers = _containers(divisions, head)
+        for container in containers:
+            found += _inside(container, divisions, tail)
+        found = found or _by_title(containers, tail)
+        if found:
+            return found
+    return []
+
+
+def _containers(divisions: Sequence[Division], wanted: str) -> list[Division]:
+    outer = [division for division in divisions if division.kind in ("part", "chapter")]
+    label = read_label(wanted)
+    if not label.head or label.title:
+        return _by_title(outer, wanted)
+    parts = [division for division in outer if division.kind == "part" and division.label.number == label.number]
+    return parts if parts and not label.word else _by_number(outer, label)
+
+
+def _inside(container: Division, divisions: Sequence[Division], wanted: str) -> list[Division]:
+    first = divisions.index(container) + 1
+    inside = []
+    for division in divisions[first:]:
+        if division.start >= container.end:
+            break
+        inside.append(division)
+    label = read_label(wanted)
+    if not label.head or label.title:
+        return _find(inside, wanted) if inside else []
+    if container.kind == "chapter":
+        return [section for section in inside if section.label.number == label.number]
+    counted = [chapter for chapter in inside if chapter.number is not None and not chapter.label.head]
+    by_place = counted[label.number - 1 : label.number] if label.number and not label.is_part else []
+    return _by_number(inside, label) or by_place

@@ -1,0 +1,147 @@
+"""Takes the typesetting out of a text, and keeps the way back to its offsets."""
+
+import re
+import unicodedata
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+from narrkit.documents.document import Range
+from narrkit.documents.hyphens import LONGEST_WORD, Hyphens
+from narrkit.documents.text import count_line_ends
+
+_BRACKETED = r"(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,2000}+\]"
+_INSERTION = (
+    rf"\[(?i:illustration|picture(?=:)|frontispiece|decoration|transcriber['’]?s?['’]? note)s?\b{_BRACKETED}"
+    r"|\[(?:Pg|Page|p\.) ?[\divxlc]{1,6}\]"
+)
+_UNTIDY = re.compile(
+    r"(?=[\s\[{_\u00ad\u0300-\u036f\u200b\u2060\ufb00-\ufb06\ufeff])(?! [^\s\[{])"  # only to pass plain text quickly
+    rf"(?:(?P<space>(?:\s++|{_INSERTION})++)"
+    r"|(?P<note>\[\^?\d{1,3}\]|\{\d{1,3}\})"
+    r"|(?P<underscores>_++)"
+    r"|(?P<invisible>\u00ad(?:[^\S\r\n]*+(?:\r\n|\r|\n)[^\S\r\n]*+)?|[\u200b\u2060\ufeff])"
+    r"|(?P<accents>[\u0300-\u036f]++)"
+    r"|(?P<ligature>[\ufb00-\ufb06]))"
+)
+_SPACE = re.compile(r"\s+")
+_INSERTIONS = re.compile(_INSERTION)
+_NOTE = re.compile(r"(?<![^\r\n]) {0,8}(?:(\[\^?\d{1,3}\]|\{\d{1,3}\})|\[Footnote (\d{1,3}):)")
+
+
+class TidyText:
+    """`text` is the given blocks of the original, as paragraphs, with wrapped lines joined."""
+
+    def __init__(self, original: str, blocks: Iterable[Range], page_numbers: Sequence[Range] = ()) -> None:
+        self._original = original = _without_page_breaks(original, page_numbers)
+        self._hyphens = Hyphens(original)
+        self._notes = {found[1] or f"[{found[2]}]" for found in _NOTE.finditer(original)}
+        self._pieces: list[str] = []
+        self._length = 0
+        # Each piece that is copied as it is: where it starts here, and where it starts and ends there.
+        self._starts, self._original_starts, self._original_ends = array("q"), array("q"), array("q")
+        self._space = ""
+        for block in blocks:
+            self._add_block(block)
+        self.text = "".join(self._pieces)
+        del self._pieces, self._hyphens
+
+    def to_original(self, start: int, end: int) -> Range:
+        first = max(bisect_right(self._starts, start) - 1, 0)
+        last = max(bisect_left(self._starts, end) - 1, first)
+        original_start = min(self._original_starts[first] + start - self._starts[first], self._original_ends[first])
+        original_end = min(self._original_starts[last] + end - self._starts[last], self._original_ends[last])
+        is_whole = last + 1 == len(self._starts) and end == len(self.text)
+        return Range(original_start, self._original_ends[last] if is_whole else original_end)
+
+    def from_original(self, start: int, end: int) -> Range:
+        """Where a block is. One that has no text stands before whatever follows it."""
+        first = bisect_left(self._original_starts, start)
+        following = bisect_left(self._original_starts, end)
+        tidy_start = self._starts[first] if first < len(self._starts) else len(self.text)
+        tidy_end = self._starts[following] if following < len(self._starts) else len(self.text)
+        return Range(tidy_start, tidy_start + len(self.text[tidy_start:tidy_end].rstrip()))
+
+    def _add_block(self, block: Range) -> None:
+        position = block.start
+        self._space = "\n\n"
+        for match in _UNTIDY.finditer(self._original, *block):
+            if self._is_plain(match):
+                continue
+            start, end = match.span()
+            if match.lastgroup == "accents":
+                start = max(start - 1, position)
+            is_broken_word = match.lastgroup == "space" and self._ends_at_hyphen(match)
+            drops_hyphen = is_broken_word and self._breaks_word(start - 1, end)
+            self._copy(position, start - drops_hyphen)
+            position = end
+            if match.lastgroup in ("accents", "ligature"):
+                self._write(unicodedata.normalize("NFKC", self._original[start:end]), start, end)
+            elif match.lastgroup == "space" and not is_broken_word and self._space != "\n\n":
+                self._space = _tidy_space(match[0]) or self._space
+        self._copy(position, block.end)
+
+    def _is_plain(self, match: re.Match[str]) -> bool:
+        if match.lastgroup == "space":
+            return False
+        before = self._original[max(match.start() - 1, 0) : match.start()]
+        after = self._original[match.end() : match.end() + 1]
+        if match.lastgroup == "note":  # a mark goes if a note answers to it, and the note keeps its own
+            return match[0] not in self._notes or before in "\r\n"
+        if match.lastgroup == "underscores":  # a blank to fill in, or a file_name
+            return len(match[0]) > 1 or (before.isalpha() and after.isalnum())
+        return False
+
+    def _ends_at_hyphen(self, space: re.Match[str]) -> bool:
+        before = self._original[max(space.start() - 2, 0) : space.start()]
+        after = self._original[space.end() : min(space.end() + 1, space.endpos)]
+        return (
+            before[1:] in ("-", "\u2010") and before[0].isalpha() and after.isalnum() and count_line_ends(space[0]) == 1
+        )
+
+    def _breaks_word(self, hyphen: int, rest: int) -> bool:
+        line = self._original[max(hyphen - LONGEST_WORD, 0) : hyphen]
+        return self._hyphens.breaks_word(line, self._original[rest : rest + LONGEST_WORD])
+
+    def _copy(self, start: int, end: int) -> None:
+        if start < end:
+            self._write(self._original[start:end], start, end)
+
+    def _write(self, piece: str, start: int, end: int) -> None:
+        if piece[0] == " ":  # a plain space is left in its piece, and here is next to something that went
+            self._space = self._space or " "
+            piece, start = piece[1:], start + 1
+        closing = " " if piece.endswith(" ") else ""
+        piece, end = piece.removesuffix(closing), end - len(closing)
+        if not piece:
+            return
+        if self._space and self._pieces:
+            self._pieces.append(self._space)
+            self._length += len(self._space)
+        self._space = closing
+        self._starts.append(self._length)
+        self._original_starts.append(start)
+        self._original_ends.append(end)
+        self._pieces.append(piece)
+        self._length += len(piece)
+
+
+def _tidy_space(space: str) -> str:
+    gaps = _INSERTIONS.split(space) if "[" in space else [space]
+    if any(count_line_ends(gap) > 1 for gap in gaps):
+        return "\n\n"
+    return " " if any(gaps) else ""
+
+
+def _without_page_breaks(text: str, page_numbers: Sequence[Range]) -> str:
+    """A text of the same length, in which each page number and the space round it are one line end."""
+    pieces = []
+    position = 0
+    for start, end in page_numbers:
+        before = text[position:start].rstrip()
+        following = _SPACE.match(text, end)
+        end = following.end() if following else end
+        ends_paragraph = before.endswith((".", "!", "?", '"', "”"))
+        pieces += [before, ("\n\n" if ends_paragraph else "\n").ljust(end - position - len(before))]
+        position = end
+    return "".join([*pieces, text[position:]])
