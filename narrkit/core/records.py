@@ -208,6 +208,8 @@ class Likelihood:
 
     total: float
     tokens: int
+    end: float | None = None
+    """The part of `total` that is the end token's, if one was scored, as it is for an encoder-decoder."""
 
     @property
     def mean(self) -> float:
