@@ -1,5 +1,6 @@
 """The values that pass between components."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -184,6 +185,8 @@ class Decoding:
     length_penalty: float = 1.0
     horizon: str = ""
     banned: tuple[str, ...] = ()
+    stop: tuple[str, ...] = ()
+    """The reply ends before the first of these texts."""
 
     @property
     def needs(self) -> frozenset[str]:
@@ -200,6 +203,13 @@ class Completion:
     text: str
     logprob: float
     finished: bool = True
+    has_logprob: bool = True
+    """False if the backend was given none, as by most servers. `logprob` is then 0 and means nothing."""
+
+    @property
+    def confidence(self) -> float | None:
+        """The mean token's probability, from 0 to 1, or None if it is unknown."""
+        return math.exp(self.logprob) if self.has_logprob else None
 
 
 @dataclass(frozen=True)
