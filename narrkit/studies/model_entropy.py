@@ -25,6 +25,8 @@ _FIRST_WORDS = Decoding(max_tokens=1, count=4, beams=4)
 class ModelEntropy(Evaluator):
     """Model-rated, not by people: the Entropy Index of a story, with samples from a model as its raters."""
 
+    lower_is_better = ("model_rated_entropy",)
+
     model: Model = Model.default("google/flan-t5-base")
     raters: PositiveInt = 10
     seed: int = 0

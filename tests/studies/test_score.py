@@ -120,3 +120,13 @@ def test_model_raters_are_drawn_from_the_words_that_answer():
     evaluator = ModelEntropy(Model("scripted", backend=Scripted(split + sure + evasive * 5)), raters=400)
     assert evaluator.score([Prediction(STORIES["mill"])]) == [{"model_rated_entropy": pytest.approx(0.5, abs=0.01)}]
     assert evaluator.protocol().startswith("model-rated")
+
+
+@pytest.mark.parametrize("sample", ["entropy-1", "likert-1", "entropy-2"])
+def test_a_stored_study_scores_as_it_did(sample):
+    """Each sample is a key in one format, with responses as that format's pages saved them."""
+    folder = Path(__file__).parents[1] / "stored/studies" / sample
+    scores = narrkit.score_study(sample.partition("-")[0], folder / "responses", study=folder)
+    assert scores == json.loads(
+        (folder / "scores.json").read_text(), parse_float=lambda text: pytest.approx(float(text))
+    )
