@@ -1,6 +1,7 @@
 """The public API, which `import narrkit` gives. Everything else may change."""
 
 from narrkit.api.asking import ask
+from narrkit.api.chapters import Chapter, chapters
 from narrkit.api.generating import generate
 from narrkit.api.sizing import dry_run
 from narrkit.config.build import load, slot
@@ -63,6 +64,7 @@ __all__ = [
     "Answer",
     "Backend",
     "Candidate",
+    "Chapter",
     "Chat",
     "Completion",
     "Component",
@@ -93,6 +95,7 @@ __all__ = [
     "Story",
     "Strategy",
     "ask",
+    "chapters",
     "check_template",
     "compare",
     "content_words",

@@ -1,6 +1,5 @@
 """Answers a person's questions about one story."""
 
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from narrkit.core.progress import progress
 from narrkit.core.records import Answer, Question
 from narrkit.documents.book import Book
 from narrkit.documents.limits import LONGEST_QUESTION, check_length
-from narrkit.documents.stories import STORY_SUFFIXES, read_story
+from narrkit.documents.stories import as_document
 from narrkit.models.ready import ready
 from narrkit.qa.reading import is_long, read
 from narrkit.text.english import warn_unless_english
@@ -37,11 +36,9 @@ def ask(
     `until` is the number or title of the last chapter to read. Overrides are as on the command line, and top-level
     ones may be keywords: `ask(story, "Who?", reader="tfidf")`.
     """
-    if isinstance(story, str) and _is_file_name(story):
-        raise InputError(f"'{story}' would be read as the story itself. For a file, pass Path('{story}').")
     texts = [questions] if isinstance(questions, str) else questions
     tidied = [tidy_question(text) for text in texts]
-    book = Book(read_story(story) if isinstance(story, Path) else story, until=until)
+    book = Book(as_document(story), until=until)
     answers = Asking(book, overrides, settings).answer(tidied)
     return answers[0] if isinstance(questions, str) else answers
 
@@ -80,7 +77,3 @@ def tidy_question(question: str) -> str:
         raise InputError("A question is empty. Write it out, or leave it out.")
     check_length(len(question), f'The question "{question[:40]}..."', LONGEST_QUESTION)
     return unicodedata.normalize("NFC", " ".join(question.split()))
-
-
-def _is_file_name(text: str) -> bool:
-    return bool(re.fullmatch(r"\S+", text)) and Path(text).suffix.lower() in STORY_SUFFIXES

@@ -14,6 +14,7 @@ from narrkit.core.terminal import printable
 COMMANDS = {
     "demo": "answer questions on a bundled story, and write a new one",
     "ask": "answer questions about a story",
+    "chapters": "list a story's chapters as --until counts them",
     "generate": "write a story that leads to an ending",
     "eval": "score a reader or generator on a dataset",
     "prepare": "turn a corpus into training examples",

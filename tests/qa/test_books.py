@@ -1,17 +1,12 @@
 import io
 import json
-import textwrap
 from dataclasses import dataclass, field
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import narrkit
 from narrkit import Answer, InputError, Reader, Span
 from narrkit.cli import _dispatch
-from narrkit.documents.book import Book
-from narrkit.documents.chapters import find_chapters, following
 from samples import QUIZ, STORIES
 
 FILLER = " ".join(f"On day {day} rain fell and nothing stirred." for day in range(150))
@@ -30,10 +25,6 @@ class Outsider(Reader):
     def answer(self, questions):
         self.given += [question.passage for question in questions]
         return narrkit.load(Reader, "tfidf").answer(questions)
-
-
-def headings(text):
-    return [heading.chapter for heading in find_chapters(text, 0, len(text), ())]
 
 
 def test_any_reader_answers_from_a_book_and_cites_the_chapter():
@@ -91,39 +82,6 @@ def test_until_reads_no_further(until):
 def test_until_names_what_it_cannot_find(text, until, message):
     with pytest.raises(InputError, match=message):
         narrkit.ask(text, "Who?", until=until, reader="tfidf")
-
-
-def test_a_table_of_contents_and_prose_are_no_chapters():
-    contents = "Contents\nChapter 1 Rain\nChapter 2 Sun\n\nA preface.\n\n"
-    text = f"{contents}Chapter 1\nShe read\nPart one. Then\nChapter 7 was dull.\n\nCHAPTER TWO: Sun\nIt shone."
-    chapters = find_chapters(text, 0, len(text), ())
-    assert [heading.text for heading in chapters] == ["Chapter 1", "CHAPTER TWO: Sun"]
-    assert following(chapters, "1").start == text.index("CHAPTER TWO")
-    assert headings("I\n\nRain fell.\n\n1848\n\nII\n\nIt shone.") == ["I", "II"]
-
-
-def test_chapters_that_start_again_in_each_book_are_told_apart():
-    text = "Book One\n\nChapter 1\n\nRain.\n\nChapter 2\n\nSun.\n\nBook Two\n\nChapter 1\n\nSnow."
-    chapters = find_chapters(text, 0, len(text), ())
-    with pytest.raises(InputError, match=r"More than one.*Book Two, Chapter 1"):
-        following(chapters, "1")
-    assert following(chapters, "book one chapter 1").text == "Chapter 2"
-    assert following(chapters, "Book One").text == "Book Two"
-
-
-def test_gutenbergs_header_and_licence_are_not_read():
-    wrapped = textwrap.fill(STORIES["mill"], 30).replace("\n", "\r\n")
-    mark = "*** {} OF THE PROJECT GUTENBERG EBOOK THE MILL ***"
-    text = f"Nobody owned the mill.\r\n{mark.format('START')}\r\n\r\n{wrapped}\r\n{mark.format('END')}\r\nA licence."
-    assert Book(text).passage.strip() == STORIES["mill"]
-
-
-@given(st.text(alphabet="ab. \n\r\t\xa0", max_size=60).filter(str.strip))
-def test_offsets_lead_back_to_the_text_as_saved(text):
-    book = Book(text)
-    cited = book.in_original(Answer("", evidence=tuple(narrkit.sentences(book.passage)))).evidence
-    assert [span.text.split() for span in cited] == [span.text.split() for span in narrkit.sentences(book.passage)]
-    assert all(span.text == text[span.start : span.end] == span.text.strip() for span in cited)
 
 
 def test_on_a_terminal_questions_are_taken_one_by_one(cli, story, monkeypatch):
