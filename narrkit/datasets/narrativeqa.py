@@ -13,7 +13,7 @@ from narrkit.core.interfaces import Dataset
 from narrkit.core.progress import log
 from narrkit.core.records import Question
 from narrkit.documents.book import Book
-from narrkit.documents.stories import from_html
+from narrkit.documents.html import from_html
 from narrkit.documents.tables import read_table
 from narrkit.documents.text import read_bytes
 

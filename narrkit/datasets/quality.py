@@ -9,8 +9,8 @@ from typing import Any
 from narrkit.core.records import Question
 from narrkit.datasets.splits import SplitFiles
 from narrkit.documents.book import Book
+from narrkit.documents.html import from_html
 from narrkit.documents.json_files import read_json_lines
-from narrkit.documents.stories import from_html
 
 
 @dataclass
