@@ -75,7 +75,7 @@ def _inference(model: Model, lengths: list[int]) -> tuple[int, int, int]:
 
 def _training(trainer: Trainer, lengths: list[int]) -> tuple[int, int, int]:
     from narrkit.models.shapes import skeleton
-    from narrkit.training.network import with_adapter
+    from narrkit.training.trainable import with_adapter
 
     config = trainer.base.shape
     network = skeleton(config)

@@ -1,8 +1,10 @@
 """Turn a corpus into training examples."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import narrkit
 from narrkit.cli.common import add_json, add_overrides, print_json, print_table
@@ -21,21 +23,27 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    flags = {name: getattr(args, name) for name in ("out", "split", "limit", "workers")}
-    prepared = narrkit.prepare(args.data, *args.overrides, **flags)
-    manifest = prepared.manifest
+    prepared = narrkit.prepare(
+        args.data, *args.overrides, out=args.out, split=args.split, limit=args.limit, workers=args.workers
+    )
     if args.json:
-        print_json(manifest)
+        print_json(prepared.manifest)
         return
-    published = {(topic, name): f"{share:.1f}%" for topic, name, share in manifest["published_shares"]}
-    rows = [
-        [topic, name, str(count), f"{100 * count / sum(counts.values()):.1f}%", published.get((topic, name), "")]
-        for topic, counts in manifest["counts"].items()
-        for name, count in sorted(counts.items(), key=lambda item: -item[1])
-        if count
-    ]
-    print_table(["", "", "count", "share", "paper" if published else ""], rows)
-    stride = max(manifest["examples"]["train"] // _EXAMPLES_SHOWN, 1)
+    _print_counts(prepared.manifest)
+    sizes = prepared.manifest["examples"]
+    stride = max(sizes["train"] // _EXAMPLES_SHOWN, 1)
     for example in islice(prepared.examples("train"), 0, stride * _EXAMPLES_SHOWN, stride):
         print(f"\ninput:  {example.input}\ntarget: {example.target}".replace(narrkit.BLANK, "<mask>"))
-    print("\nSaved {train} training and {validation} validation examples in".format(**manifest["examples"]), args.out)
+    print(f"\nSaved {sizes['train']} training and {sizes['validation']} validation examples in {args.out}")
+
+
+def _print_counts(manifest: dict[str, Any]) -> None:
+    """What was kept and dropped, beside the paper's shares if the objective has any."""
+    published = {(topic, name): f"{share:.1f}%" for topic, name, share in manifest["published_shares"]}
+    rows = []
+    for topic, counts in manifest["counts"].items():
+        total = sum(counts.values())
+        for name, count in Counter(counts).most_common():
+            if count:
+                rows.append([topic, name, str(count), f"{count / total:.1%}", published.get((topic, name), "")])
+    print_table(["", "", "count", "share", "paper" if published else ""], rows)

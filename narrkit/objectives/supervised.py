@@ -17,6 +17,7 @@ class Supervised(Objective):
     default_dataset = "table"
 
     template: str = T5_TEMPLATE
+    """With {passage} and {question}."""
 
     def check(self) -> None:
         check_template(self.template, ["passage", "question"])
@@ -24,8 +25,10 @@ class Supervised(Objective):
     def prepare(self, items: Sequence[Question], seed: int) -> Harvest:
         harvest = Harvest()
         for question in items:
-            harvest.counts["questions", "kept" if question.references else "dropped: no answer"] += 1
-            if question.references:
-                prompt = fill(self.template, passage=question.passage, question=question.text)
-                harvest.examples.append(Example(prompt, question.references[0], question.story_id))
+            if not question.references:
+                harvest.counts["questions", "dropped: no answer"] += 1
+                continue
+            harvest.counts["questions", "kept"] += 1
+            prompt = fill(self.template, passage=question.passage, question=question.text)
+            harvest.examples.append(Example(prompt, question.references[0], question.story_id))
         return harvest

@@ -1,1 +1,1 @@
-"""Preparing examples, and training on them."""
+"""Prepares examples from a corpus, and trains a model on them."""

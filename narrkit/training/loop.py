@@ -1,160 +1,155 @@
-"""Runs transformers' Trainer with a Trainer's settings."""
+"""Runs transformers' Trainer with the settings of narrkit's."""
 
-import json
 import random
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from transformers.integrations import TensorBoardCallback
 
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log, progress
 from narrkit.core.records import Example
 from narrkit.models.loading import hushed
-from narrkit.models.tokens import Tokenizer
-from narrkit.training.network import trainable_network
-from narrkit.training.processes import is_main_process, process_count
+from narrkit.training.encoding import collate, encode_fitting
+from narrkit.training.folder import CHECKPOINTS, last_checkpoint
+from narrkit.training.processes import is_main_process, is_sharded, process_count
+from narrkit.training.trainable import trainable_module
 from narrkit.training.trainer import Trainer
 
-_IGNORED = -100
+_LONGER_INPUT = "Make the examples shorter or, for a model with no fixed limit such as T5, raise model.max_input."
 
-Features = dict[str, list[int]]
+
+@dataclass(frozen=True)
+class History:
+    """What happened in a training."""
+
+    examples: int
+    too_long: int
+    """How many more examples were left out."""
+    steps: int
+    losses: list[dict[str, float]]
+    """The rows of loss.csv."""
 
 
 def fit(
-    settings: Trainer, train: Sequence[Example], held_out: Sequence[Example], out: Path, seed: int
-) -> dict[str, Any]:
-    """Train from the last whole checkpoint in `out`, save the model there, and return what happened."""
+    settings: Trainer,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    out: Path,
+    seed: int,
+    chat_format: bool,
+) -> History:
+    """Train from the last whole checkpoint in `out`, and save the model there."""
     tokenizer = settings.base.tokenizer
-    held_out = random.Random(seed).sample(held_out, min(len(held_out), settings.validation_examples))
-    training, validation = (_encode(examples, tokenizer) for examples in (train, held_out))
-    if not training:
-        raise InputError(f"No training example fits in {tokenizer.limit} tokens. Raise model.max_input.")
-    if too_long := len(train) - len(training):
-        log.warning(
-            "%d of %d examples pass %d tokens and are left out. model.max_input raises the limit.",
-            too_long,
-            len(train),
-            tokenizer.limit,
-        )
-    stops_early = bool(settings.patience and validation)
-    if settings.patience and not validation:
+    validation = random.Random(seed).sample(validation, min(len(validation), settings.validation_examples))
+    training_set = encode_fitting(training, tokenizer, chat_format)
+    validation_set = encode_fitting(validation, tokenizer, chat_format)
+    too_long = len(training) - len(training_set)
+    if not training_set:
+        raise InputError(f"No training example fits in {tokenizer.limit} tokens. {_LONGER_INPUT}")
+    if too_long:
+        left_out = f"{too_long} of {len(training)} examples pass {tokenizer.limit} tokens and are left out."
+        log.warning("%s %s", left_out, _LONGER_INPUT)
+    if settings.patience and not validation_set:
         log.warning("No story fell in the validation split, so training cannot stop early.")
-    arguments = _arguments(settings, out, seed, bool(validation), stops_early)
+
+    arguments = _arguments(settings, out, seed, validates=bool(validation_set))
     transformers.set_seed(seed)
-    with ExitStack() as bars:
-        trainer = transformers.Trainer(
-            model=trainable_network(settings),
-            args=arguments,
-            data_collator=_collate,
-            train_dataset=training,
-            eval_dataset=validation or None,
-            callbacks=[
-                *([_Progress(bars)] * is_main_process()),
-                *([transformers.EarlyStoppingCallback(settings.patience)] * stops_early),
-            ],
-        )
-        trainer.remove_callback(transformers.PrinterCallback)
-        if settings.max_steps != 0:
-            trainer.train(resume_from_checkpoint=_last_checkpoint(out / "checkpoints"))
-    with hushed():
-        trainer.save_model(str(out))
-    if is_main_process():
-        (out / "training_args.bin").unlink(missing_ok=True)  # a pickle, of what training.json says anyway
-        if not settings.trains_adapter:
-            tokenizer.save(out)
-    return {
-        "examples": len(training),
-        "too_long": too_long,
-        "steps": trainer.state.global_step,
-        "losses": _losses(trainer),
-    }
+    trainer = transformers.Trainer(
+        model=trainable_module(settings),
+        args=arguments,
+        data_collator=collate,
+        train_dataset=training_set,
+        eval_dataset=validation_set or None,
+        callbacks=[transformers.EarlyStoppingCallback(settings.patience)] if arguments.load_best_model_at_end else [],
+    )
+    if is_sharded() and not trainer.is_fsdp_enabled:
+        log.warning("accelerate shards a model only across GPUs, so each process here holds all of it.")
+    if settings.max_steps != 0:
+        _train(trainer, out)
+    _save(trainer, settings, out)
+    return History(len(training_set), too_long, trainer.state.global_step, _losses(trainer.state.log_history))
 
 
-def _arguments(settings: Trainer, out: Path, seed: int, validates: bool, stops_early: bool) -> Any:
+def _arguments(settings: Trainer, out: Path, seed: int, validates: bool) -> Any:
     arguments = transformers.TrainingArguments(
-        output_dir=str(out / "checkpoints"),
+        seed=seed,
+        # Optimizing
         learning_rate=settings.learning_rate,
         warmup_steps=settings.warmup_steps,
         weight_decay=settings.weight_decay,
+        num_train_epochs=settings.epochs,
+        max_steps=settings.max_steps or -1,
+        # Batches
         per_device_train_batch_size=settings.micro_batch,
         per_device_eval_batch_size=settings.micro_batch,
         gradient_accumulation_steps=settings.batch_size // (settings.micro_batch * process_count()),
-        activation_checkpointing=settings.gradient_checkpointing,
-        ddp_find_unused_parameters=False,
-        num_train_epochs=settings.epochs,
-        max_steps=settings.max_steps or -1,
-        bf16=settings.model.precision == "bfloat16",
-        use_cpu=not torch.accelerator.is_available(),
-        logging_steps=1,
-        eval_strategy="steps" if validates else "no",
-        eval_steps=settings.checkpoint_steps,
-        save_steps=settings.checkpoint_steps,
-        save_total_limit=2,
-        load_best_model_at_end=stops_early,
-        restore_callback_states_from_checkpoint=True,
-        prediction_loss_only=True,
         remove_unused_columns=False,
         label_names=["labels"],
+        # Hardware
+        use_cpu=not torch.accelerator.is_available(),
+        bf16=settings.model.precision == "bfloat16",
+        activation_checkpointing=settings.gradient_checkpointing,
+        ddp_find_unused_parameters=False,
         dataloader_pin_memory=torch.cuda.is_available(),
+        # Checkpoints and validation
+        output_dir=str(out / CHECKPOINTS),
+        save_steps=settings.checkpoint_steps,
+        save_total_limit=2,
+        restore_callback_states_from_checkpoint=True,
+        eval_strategy="steps" if validates else "no",
+        eval_steps=settings.checkpoint_steps,
+        prediction_loss_only=True,
+        load_best_model_at_end=validates and settings.patience is not None,
+        # Reporting
+        logging_steps=1,
         disable_tqdm=True,
-        report_to="none",
-        seed=seed,
+        report_to=settings.trackers,
+        run_name=out.resolve().name,
     )
     arguments._n_gpu = min(arguments.n_gpu, 1)  # or one process would multiply the batch by its GPUs
     return arguments
 
 
-def _encode(examples: Sequence[Example], tokenizer: Tokenizer) -> list[Features]:
-    """The examples that fit the model. None is cut."""
-    features = []
-    for example in examples:
-        source = tokenizer.encode(example.input)
-        if tokenizer.checkpoint.is_seq2seq:
-            labels = tokenizer.encode_reply(example.target)
-        else:
-            reply = [*tokenizer.encode_reply(f" {example.target}"), tokenizer.hf.eos_token_id]
-            source, labels = source + reply, [_IGNORED] * len(source) + reply
-        if max(len(source), len(labels)) <= tokenizer.limit:
-            features.append({"input_ids": source, "labels": labels})
-    return features
+def _train(trainer: Any, out: Path) -> None:
+    trainer.remove_callback(transformers.PrinterCallback)
+    for callback in trainer.callback_handler.callbacks:
+        if isinstance(callback, TensorBoardCallback) and callback.logging_dir is None:
+            callback.logging_dir = str(out / "tensorboard")  # its own choice would be deleted with the checkpoints
+    checkpoint = last_checkpoint(out)
+    with ExitStack() as bars:
+        if is_main_process():
+            trainer.add_callback(_Progress(bars))
+        trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
 
 
-def _collate(batch: list[Features]) -> dict[str, Any]:
-    def padded(rows: list[list[int]], value: int) -> Any:
-        return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=value)
-
-    return {
-        "input_ids": padded([one["input_ids"] for one in batch], 0),
-        "attention_mask": padded([[1] * len(one["input_ids"]) for one in batch], 0),
-        "labels": padded([one["labels"] for one in batch], _IGNORED),
-    }
+def _save(trainer: Any, settings: Trainer, out: Path) -> None:
+    with hushed():
+        trainer.save_model(str(out))  # in every process, since each may hold a shard
+    if is_main_process():
+        (out / "training_args.bin").unlink(missing_ok=True)  # a pickle, of what training.json says anyway
+        if not settings.trains_adapter:
+            settings.base.tokenizer.save(out)
 
 
-def _last_checkpoint(folder: Path) -> str | None:
-    """Trainer writes a checkpoint's state last, so one whose state can be read is whole."""
-    for checkpoint in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.partition("-")[2])):
-        try:
-            json.loads((checkpoint / "trainer_state.json").read_bytes())
-        except (OSError, ValueError):
-            continue
-        return str(checkpoint)
-    return None
-
-
-def _losses(trainer: Any) -> list[dict[str, float]]:
-    steps: dict[int, dict[str, float]] = {}
-    for entry in trainer.state.log_history:
-        for key, name in (("loss", "train"), ("eval_loss", "validation")):
+def _losses(log_history: Sequence[dict[str, Any]]) -> list[dict[str, float]]:
+    rows: dict[int, dict[str, float]] = {}
+    for entry in log_history:
+        for key, column in (("loss", "train"), ("eval_loss", "validation")):
             if key in entry:
-                steps.setdefault(entry["step"], {"step": entry["step"]})[name] = round(entry[key], 4)
-    return list(steps.values())
+                row = rows.setdefault(entry["step"], {"step": entry["step"]})
+                row[column] = round(entry[key], 4)
+    return list(rows.values())
 
 
 class _Progress(transformers.TrainerCallback):
+    """Shows narrkit's own progress bar, which lasts until `bars` is closed."""
+
     def __init__(self, bars: ExitStack) -> None:
         self._bars = bars
         self._advance: Callable[[int], None]

@@ -1,33 +1,24 @@
-"""Streams a corpus through an objective into a folder of examples, on every core where that helps."""
+"""Streams a corpus through an objective into a folder of examples."""
 
 import hashlib
-import multiprocessing
-import os
-import signal
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from narrkit.config.job import Job, with_later_settings
+from narrkit.config.job import Job
 from narrkit.core.errors import InputError, require_positive
-from narrkit.core.identity import identity_of
-from narrkit.core.interfaces import Objective
+from narrkit.core.identity import identity_of, method_changes, require_same_method
 from narrkit.core.progress import progress
 from narrkit.core.records import Harvest
 from narrkit.core.storage import as_lines, digest, occupied
 from narrkit.datasets.loading import load_items
 from narrkit.models.ready import ready
+from narrkit.training import batches
 from narrkit.training.prepared import MANIFEST, SPLITS, Prepared
 
-_BATCH = 32
 _VALIDATION_SHARE = 0.05
-
-Batch = tuple[list[Any], int]
-"""Some items, and the seed for them."""
 
 
 def prepare(
@@ -40,100 +31,109 @@ def prepare(
     **settings: object,
 ) -> Prepared:
     """Make training examples from a corpus with an `objective`. The same call again goes on from where it stopped."""
-    return prepare_job(Job.compose("prepare", overrides, settings), Path(data), split, limit, Path(out), workers)
+    job = Job.compose("prepare", overrides, settings)
+    return prepare_job(job, Path(data), Path(out), split=split, limit=limit, workers=workers)
 
 
-def prepare_job(job: Job, data: Path, split: str | None, limit: int | None, out: Path, workers: int | None) -> Prepared:
+def prepare_job(
+    job: Job,
+    data: Path,
+    out: Path,
+    *,
+    split: str | None = None,
+    limit: int | None = None,
+    workers: int | None = None,
+    replace_others: bool = False,
+) -> Prepared:
+    """With `replace_others`, examples in `out` that came from other settings or data are replaced, not refused."""
     if "objective" not in job.components:
         raise InputError(
             "There is no objective. Add one, such as objective=supervised; `narrkit plugins list` has them."
         )
     require_positive(limit=limit, workers=workers)
     objective, dataset = job.components["objective"], job.components["dataset"]
-    split = split or ("train" if dataset.default_split else None)  # never a benchmark's test split unasked
+    if not split and dataset.default_split:
+        split = "train"  # never a benchmark's test split unasked
 
-    def items() -> Iterator[Any]:
+    def read_corpus() -> Iterator[Any]:
         return islice(load_items(dataset, data, split, objective.item_type), limit)
 
-    total, data_hash = _survey(items())
+    total, data_hash = _count_and_hash(read_corpus())
     ready(job)
-    identity: dict[str, Any] = {"config": job.config(), "data_hash": data_hash}
-    state: dict[str, Any] = identity | {
+    manifest: dict[str, Any] = {
+        "config": job.config(),
+        "data_hash": data_hash,
+        "method_changes": method_changes(job.parts(), ()),
         "status": "running",
         "data": data.name,
         "split": split,
         "items": total,
         "done": 0,
+        "counts": {},
+        "examples": dict.fromkeys(SPLITS, 0),
+        "bytes": dict.fromkeys(SPLITS, 0),
     }
-    state |= {"counts": {}, "examples": dict.fromkeys(SPLITS, 0), "bytes": dict.fromkeys(SPLITS, 0)}
     with MANIFEST.holding(out):
-        if MANIFEST.is_in(out):
-            state = MANIFEST.read(out)
-            state["config"] = with_later_settings(state["config"])
-            if any(state[key] != identity[key] for key in identity):
-                raise occupied(out, state["config"] | state, identity["config"] | identity)
-        MANIFEST.write(out, state)
-        batches = _batches(islice(items(), state["done"], None), state["done"], job.seed)
-        cores = min(workers or os.cpu_count() or 1, 1 + (total - state["done"]) // (4 * _BATCH))
-        with progress("Preparing", total, state["done"]) as advance:
-            for harvest in _harvests(objective, batches, cores if objective.single_threaded else 1):
-                count = min(_BATCH, total - state["done"])
-                _store(harvest, out, state)
-                state["done"] += count
-                MANIFEST.write(out, state)
-                advance(count)
-        published = [[*key, share] for key, share in objective.published_shares.items()]
-        MANIFEST.write(out, state | {"status": "complete", "published_shares": published})
+        manifest = _earlier_work(out, manifest, replace_others) or manifest
+        MANIFEST.write(out, manifest)
+        remaining = batches.batches_from(manifest["done"], read_corpus(), job.seed)
+        workers = batches.useful_workers(objective, total - manifest["done"], workers)
+        with progress("Preparing", total, manifest["done"]) as advance:
+            for harvest in batches.harvests(objective, remaining, workers):
+                batch_size = min(batches.BATCH_SIZE, total - manifest["done"])
+                _append(harvest, out, manifest)
+                manifest["done"] += batch_size
+                MANIFEST.write(out, manifest)
+                advance(batch_size)
+        manifest["status"] = "complete"
+        manifest["published_shares"] = [[*key, share] for key, share in objective.published_shares.items()]
+        MANIFEST.write(out, manifest)
     return Prepared(out)
 
 
-def _survey(items: Iterable[Any]) -> tuple[int, str]:
-    """The number of items and their hash. Reading them all first also finds a bad row before any long work."""
-    count, state = 0, hashlib.sha256()
+def _count_and_hash(items: Iterable[Any]) -> tuple[int, str]:
+    """Reading all the items first also finds a bad row before any long work."""
+    count = 0
+    hashed = hashlib.sha256()
     for item in items:
         count += 1
-        state.update(identity_of(item).encode())
-    return count, state.hexdigest()[:16]
+        hashed.update(identity_of(item).encode())
+    return count, hashed.hexdigest()[:16]
 
 
-def _batches(items: Iterator[Any], position: int, seed: int) -> Iterator[Batch]:
-    # A batch's seed comes from its place, so neither a restart nor the number of cores changes the result.
-    while batch := list(islice(items, _BATCH)):
-        yield batch, int(digest(f"{seed}/{position}")[:8], 16)
-        position += _BATCH
+def _earlier_work(out: Path, wanted: dict[str, Any], replace_others: bool) -> dict[str, Any] | None:
+    """The manifest to go on from, or None to begin anew. Examples that were made otherwise are refused."""
+    if not MANIFEST.is_in(out):
+        return None
+    stored = MANIFEST.read(out)
+    if _identity(stored) == _identity(wanted):
+        if stored["status"] != "complete":
+            require_same_method(out, stored["method_changes"], wanted["method_changes"])
+        return stored
+    # An attempt that made no example leaves nothing to lose, so the corrected command may have its folder.
+    if replace_others or not any(stored["examples"].values()):
+        return None
+    raise occupied(out, _identity(stored), _identity(wanted))
 
 
-def _harvests(objective: Objective, batches: Iterator[Batch], cores: int) -> Iterator[Harvest]:
-    if cores == 1:
-        yield from (objective.prepare(*batch) for batch in batches)
-        return
-    with ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker) as pool:
-        pending: deque[Future[Harvest]] = deque()
-        for batch in batches:  # not pool.map, which would read the whole corpus at once
-            pending.append(pool.submit(objective.prepare, *batch))
-            if len(pending) > cores:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+def _identity(manifest: dict[str, Any]) -> dict[str, Any]:
+    return {**manifest["config"], "data_hash": manifest["data_hash"]}
 
 
-def _start_worker() -> None:
-    from threadpoolctl import threadpool_limits
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interruption, once
-    threadpool_limits(1)
-
-
-def _store(harvest: Harvest, out: Path, state: dict[str, Any]) -> None:
+def _append(harvest: Harvest, out: Path, manifest: dict[str, Any]) -> None:
+    """Add a batch's examples to their files, and its counts to the manifest."""
     for split in SPLITS:
-        own = [asdict(example) for example in harvest.examples if _split_of(example.story_id) == split]
+        examples = [asdict(example) for example in harvest.examples if _split_of(example.story_id) == split]
         with (out / f"{split}.jsonl").open("ab") as stream:
-            stream.truncate(state["bytes"][split])  # past that lies only what an interrupted batch wrote
-            state["bytes"][split] += stream.write(as_lines(own).encode())
-        state["examples"][split] += len(own)
+            stream.truncate(manifest["bytes"][split])  # past that lies only what an interrupted batch wrote
+            manifest["bytes"][split] += stream.write(as_lines(examples).encode())
+        manifest["examples"][split] += len(examples)
     for (topic, name), count in harvest.counts.items():
-        counts = state["counts"].setdefault(topic, {})
+        counts = manifest["counts"].setdefault(topic, {})
         counts[name] = counts.get(name, 0) + count
 
 
 def _split_of(story_id: str) -> str:
-    return "validation" if int(digest(story_id), 16) % 1000 < 1000 * _VALIDATION_SHARE else "train"
+    """A story's split, by a hash of its id, so that it is the same in every corpus."""
+    thousandths = int(digest(story_id), 16) % 1000
+    return "validation" if thousandths < 1000 * _VALIDATION_SHARE else "train"

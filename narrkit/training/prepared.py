@@ -7,12 +7,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from narrkit.config.job import with_later_settings
 from narrkit.core.errors import InputError
 from narrkit.core.records import Example
 from narrkit.core.storage import Manifest
 
-MANIFEST = Manifest("prepared.json", version=1, command="prepare")
 SPLITS = ("train", "validation")
+
+
+def _migrate(manifest: dict[str, Any]) -> dict[str, Any]:
+    """What prepared.json holds, with the keys and settings that have been added since it was written."""
+    manifest.setdefault("method_changes", {})
+    manifest["config"] = with_later_settings(manifest["config"])
+    return manifest
+
+
+MANIFEST = Manifest("prepared.json", version=1, command="prepare", migrate=_migrate)
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,9 @@ class Prepared:
         return MANIFEST.read(self.path)
 
     def examples(self, split: str) -> Iterator[Example]:
+        """The examples of "train" or of "validation"."""
         if self.manifest["status"] != "complete":
             raise InputError(f"{self.path} is not complete. Run its `narrkit prepare` command again to finish it.")
         with (self.path / f"{split}.jsonl").open(encoding="utf-8") as stream:
-            yield from (Example(**json.loads(line)) for line in stream)
+            for line in stream:
+                yield Example(**json.loads(line))

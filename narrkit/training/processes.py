@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 
 def process_count() -> int:
@@ -13,14 +14,24 @@ def is_main_process() -> bool:
     return int(os.environ.get("RANK", 0)) == 0
 
 
+def is_sharded() -> bool:
+    """Whether the launch asks for FSDP, under which each process holds a part of the model."""
+    return os.environ.get("ACCELERATE_USE_FSDP", "").lower() == "true"
+
+
+def main_process_value(value: bool) -> bool:
+    """The value that the main process gives. Every process must call this."""
+    from accelerate.utils import broadcast_object_list
+
+    return broadcast_object_list([value])[0]
+
+
 @contextmanager
 def main_process_first() -> Iterator[None]:
     """The others wait while the main process does the block, and then do it themselves."""
     if process_count() == 1:
         yield
         return
-    from datetime import timedelta
-
     import torch
     from accelerate import PartialState
 

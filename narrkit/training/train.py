@@ -1,29 +1,28 @@
 """Trains a model on prepared examples, or on a corpus that it prepares first."""
 
 import gc
-import json
-import shutil
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
-from narrkit.config.job import Job, with_later_settings
-from narrkit.core.errors import InputError, require_data
+from narrkit.config.job import Job
+from narrkit.core.errors import InputError
 from narrkit.core.progress import log
-from narrkit.core.storage import Manifest, digest, occupied, replace_file
+from narrkit.core.storage import replace_file
 from narrkit.documents.sheets import as_csv
 from narrkit.models import memory
-from narrkit.models.checkpoint import TRAINING_RECORD
-from narrkit.training.prepare import prepare_job
-from narrkit.training.prepared import MANIFEST, Prepared
+from narrkit.training.folder import RECORD, Record, delete_checkpoints, earlier_training, require_same_training
 from narrkit.training.processes import is_main_process, main_process_first
+from narrkit.training.sources import Sources
+from narrkit.training.sources import as_paths as as_paths
+from narrkit.training.sources import check_sources as check_sources
 
-RECORD = Manifest(TRAINING_RECORD, version=1, command="train")
+if TYPE_CHECKING:
+    from narrkit.training.loop import History
+
+_RECORDED_VERSIONS = ("narrkit", "torch", "transformers", "peft")
 
 
 def train(
@@ -40,112 +39,70 @@ def train(
     return train_job(Job.compose("train", overrides, settings), as_paths(data), split, Path(out))
 
 
-def as_paths(data: str | Path | Sequence[str | Path]) -> list[Path]:
-    return [Path(data)] if isinstance(data, str | Path) else list(map(Path, data))
-
-
 def train_job(job: Job, paths: Sequence[Path], split: str | None, folder: Path, shared: Path | None = None) -> Path:
     """`shared` is where a sweep's jobs keep the examples that several of them train on."""
     check_sources(job, paths)
     job.components["trainer"].check()
     memory.release()
+    sources = Sources(job, paths, split, folder, shared)
     with RECORD.holding(folder) if is_main_process() else nullcontext():
         with main_process_first():
-            sources, record = _begin(job, paths, split, folder, shared)
-        if record is None:
+            if is_main_process():
+                _begin(job, sources, folder)
+            record = RECORD.read(folder)
+        if record["status"] == "complete":
             log.info("%s already holds this model.", folder)
             return folder
-        training, held_out = (
-            [one for source in sources for one in source.examples(part)] for part in ("train", "validation")
-        )
-        if not training and not held_out:
-            raise InputError("There are no examples to train on. See why with `narrkit prepare`.")
-
-        from narrkit.training.loop import fit
-
-        # A corpus of a few stories can fall wholly in the validation split.
-        outcome = fit(job.components["trainer"], training or held_out, held_out if training else [], folder, job.seed)
+        history = _fit(job, sources, folder, record["chat_format"])
         gc.collect()  # the trainer holds its model in a cycle
         if is_main_process():
-            replace_file(folder / "loss.csv", as_csv(outcome.pop("losses")))
-            versions = {name: version(name) for name in ("narrkit", "torch", "transformers", "peft")}
-            RECORD.write(folder, record | outcome | {"status": "complete", "versions": versions})
-            shutil.rmtree(folder / "checkpoints", ignore_errors=True)
+            _finish(folder, record, history)
     return folder
 
 
-def _begin(
-    job: Job, paths: Sequence[Path], split: str | None, folder: Path, shared: Path | None
-) -> tuple[list[Prepared], dict[str, Any] | None]:
-    """The examples, prepared if need be, and the record of this training unless it is complete already."""
-    record: dict[str, Any] = {
-        "config": job.config(),
-        "base_revision": job.components["trainer"].base.checkpoint.revision,
-    }
-    earlier = RECORD.read(folder) if RECORD.is_in(folder) else {}
+def _begin(job: Job, sources: Sources, folder: Path) -> None:
+    """Prepare the examples and write the record, or make sure that the folder holds this same training."""
+    model = job.components["trainer"].base
+    record: Record = {"config": job.config(), "base_revision": model.checkpoint.revision}
+    earlier = earlier_training(folder)
     if earlier:
-        earlier["config"] = with_later_settings(earlier["config"])
-        _require_same(folder, earlier, record)
+        require_same_training(folder, earlier, record)  # now, before a corpus takes hours
     else:
+        delete_checkpoints(folder)
         RECORD.write(folder, record | {"status": "preparing"})
-    sources = [_examples(job, path, split, folder, shared, number) for number, path in enumerate(paths, start=1)]
-    record |= {"objective": _objective(sources), "data": [_origin(source) for source in sources]}
-    _require_same(folder, earlier, record)
-    if earlier.get("status") == "complete":
-        return sources, None
-    if is_main_process():
+
+    sources.prepare(replace_others=earlier is None)
+    record["objective"] = sources.objective()
+    record["data"] = sources.origins()
+    if earlier:
+        require_same_training(folder, earlier, record)
+    else:
+        # The prompt reader asks in the chat format. Whatever else uses a trained model gives it raw text.
+        is_for_prompt_reader = "{question}" in record["objective"].get("template", "")
+        record["chat_format"] = is_for_prompt_reader and getattr(model.tokenizer, "has_chat_format", False)
         RECORD.write(folder, record | {"status": "running"})
-    return sources, record
 
 
-def check_sources(job: Job, paths: Sequence[Path]) -> None:
-    objective = job.config().get("objective")
-    for path in paths:
-        require_data(path)
-        if not objective and not MANIFEST.is_in(path):
-            raise InputError(f"{path} holds no prepared examples. Add an objective, such as objective=supervised.")
-        if (
-            objective
-            and MANIFEST.is_in(path)
-            and with_later_settings(MANIFEST.read(path)["config"])["objective"] != objective
-        ):
-            raise InputError(f"{path} was prepared with other objective settings. Leave them out, or give the corpus.")
+def _fit(job: Job, sources: Sources, folder: Path, chat_format: bool) -> "History":
+    training, validation = sources.examples("train"), sources.examples("validation")
+    if not training:  # a corpus of a few stories can fall wholly in the validation split
+        training, validation = validation, []
+    if not training:
+        raise InputError("There are no examples to train on. See why with `narrkit prepare`.")
+
+    from narrkit.training.loop import fit
+
+    return fit(job.components["trainer"], training, validation, folder, job.seed, chat_format)
 
 
-def _examples(job: Job, path: Path, split: str | None, folder: Path, shared: Path | None, number: int) -> Prepared:
-    if MANIFEST.is_in(path):
-        return Prepared(path)
-    preparing = replace(job, components={kind: job.components[kind] for kind in ("objective", "dataset")})
-    if shared is None:
-        out = folder / f"examples-{number}"
-        return prepare_job(preparing, path, split, None, out, None) if is_main_process() else Prepared(out)
-    name = f"{digest(json.dumps(preparing.config(), sort_keys=True))[:8]}-{number}"
-    with FileLock(shared / f".{name}.lock"):  # the first job to need them prepares them, and the others wait
-        return prepare_job(preparing, path, split, None, shared / name, None)
-
-
-def _objective(sources: Sequence[Prepared]) -> dict[str, Any]:
-    """The first source's objective, whose input format a reader will then use."""
-    first, *others = (source.manifest["config"]["objective"] for source in sources)
-    if any(other.get(key) != first.get(key) for other in others for key in ("template", "mask")):
-        raise InputError(
-            "The folders of examples have different templates, and a model is read with one. Prepare them alike."
-        )
-    return first
-
-
-def _origin(source: Prepared) -> dict[str, Any]:
-    return {key: source.manifest[key] for key in ("data", "split", "data_hash", "items", "examples", "config")}
-
-
-def _require_same(folder: Path, earlier: dict[str, Any], record: dict[str, Any]) -> None:
-    before, now = map(_identity, (earlier, record))
-    if any(before.get(key, value) != value for key, value in now.items()):
-        raise occupied(folder, before, now)
-
-
-def _identity(record: dict[str, Any]) -> dict[str, Any]:
-    identity = record.get("config", {}) | {key: record[key] for key in ["base_revision"] if key in record}
-    for number, source in enumerate(record.get("data", []), start=1):
-        identity[f"data {number}"] = {"data_hash": source["data_hash"], **with_later_settings(source["config"])}
-    return identity | ({"the number of --data": len(record["data"])} if "data" in record else {})
+def _finish(folder: Path, record: Record, history: "History") -> None:
+    replace_file(folder / "loss.csv", as_csv(history.losses))
+    results = {
+        "status": "complete",
+        "examples": history.examples,
+        "too_long": history.too_long,
+        "steps": history.steps,
+        "versions": {name: version(name) for name in _RECORDED_VERSIONS},
+    }
+    RECORD.write(folder, record | results)
+    delete_checkpoints(folder)

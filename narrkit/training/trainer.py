@@ -1,7 +1,7 @@
 """The settings of training, for every objective."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -15,20 +15,23 @@ NEW_ADAPTER = "lora"
 OPTIMIZER_BYTES = 12
 """For each weight that is trained: its gradient and AdamW's two moments."""
 
+Tracker = Literal["tensorboard", "wandb", "mlflow", "none"]
+
 
 @dataclass
 class Trainer(Component):
     """Trains a model with AdamW on transformers' Trainer: in full, or with adapter=lora a new LoRA adapter."""
 
     KIND = "trainer"
+    speed_settings = ("gradient_checkpointing", "report_to")
 
     model: Model = Model.default("google-t5/t5-base")
     learning_rate: PositiveFloat = 1e-4
-    """It rises over the warm-up, then falls in a line to zero."""
+    """The rate at its peak. It rises over the warm-up, then falls in a line to zero."""
     warmup_steps: NonNegativeInt = 10
     """Steps over which the rate rises."""
     weight_decay: NonNegativeFloat = 0.0
-    """AdamW's."""
+    """AdamW's weight decay."""
     batch_size: PositiveInt = 16
     """Examples a step, reached by accumulating over micro-batches."""
     micro_batch_size: PositiveInt = 4
@@ -42,15 +45,17 @@ class Trainer(Component):
     patience: PositiveInt | None = 3
     """Stop after this many checkpoints without a lower validation loss, and keep the best. Unset, keep the last."""
     validation_examples: NonNegativeInt = 256
-    """The most that a checkpoint is validated on."""
+    """The most examples that a checkpoint is validated on."""
     dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
-    """In place of the model's own."""
+    """The dropout rate, in place of the model's own."""
     lora_rank: PositiveInt = 8
-    """With adapter=lora."""
+    """The rank of a new adapter."""
     lora_alpha: PositiveInt = 16
     """The adapter is scaled by this over its rank."""
     gradient_checkpointing: bool = False
     """Compute activations again in the backward pass: slower, in far less memory."""
+    report_to: Tracker | tuple[Tracker, ...] = "none"
+    """Where else to send the losses: tensorboard, wandb or mlflow, or a list of them."""
 
     @property
     def trains_adapter(self) -> bool:
@@ -67,28 +72,49 @@ class Trainer(Component):
         return replace(self.model, adapter=None) if self.trains_adapter else self.model
 
     @property
+    def trackers(self) -> list[str]:
+        named = [self.report_to] if isinstance(self.report_to, str) else self.report_to
+        return [tracker for tracker in named if tracker != "none"]
+
+    @property
     def micro_batch(self) -> int:
+        """`micro_batch_size`, or less if the batch is too small to fill it in every process."""
         return max(min(self.micro_batch_size, self.batch_size // process_count()), 1)
 
     def check(self) -> None:
         if self.model.precision not in ("float32", "bfloat16"):
             raise InputError(f"A model cannot be trained in {self.model.precision}. Use float32 or bfloat16.")
-        if self.batch_size % (self.micro_batch * process_count()):
-            raise InputError(
-                "trainer.batch_size must be a multiple of trainer.micro_batch_size times the processes. Change either."
-            )
+        self._require_whole_micro_batches()
+        if self.trackers:
+            self._require_trackers()
         self._require_room()
         self.base.require({"training"})
         if self.base.checkpoint.adapter and self.trains_adapter:
             raise InputError(f"{self.model.id} is an adapter already. Leave out adapter=lora, or train its base model.")
 
+    def _require_whole_micro_batches(self) -> None:
+        at_once = self.micro_batch * process_count()
+        if self.batch_size % at_once:
+            next_multiple = (self.batch_size // at_once + 1) * at_once
+            raise InputError(
+                f"trainer.batch_size={self.batch_size} is no multiple of the {at_once} examples that the processes "
+                f"take at once. Set trainer.batch_size={next_multiple} trainer.micro_batch_size={self.micro_batch}."
+            )
+
+    def _require_trackers(self) -> None:
+        from transformers.integrations import get_available_reporting_integrations
+
+        for tracker in self.trackers:
+            if tracker not in get_available_reporting_integrations():
+                raise InputError(f"trainer.report_to={tracker} needs its library. Run `pip install {tracker}`.")
+
     def _require_room(self) -> None:
         from narrkit.models.shapes import skeleton
         from narrkit.models.weights import best_device
 
-        if process_count() == 1 and not self.model.backend.served:  # several may hold it between them
-            each = BYTES[self.stored_precision] + (0 if self.trains_adapter else OPTIMIZER_BYTES)
-            fix = "Try adapter=lora, precision=bfloat16 or a smaller model; --dry-run compares them."
-            require_room(
-                f"Training {self.model.id}", skeleton(self.base.shape).num_parameters() * each, best_device(), fix
-            )
+        if process_count() > 1 or self.model.backend.served:  # several processes may hold it between them
+            return
+        bytes_a_weight = BYTES[self.stored_precision] + (0 if self.trains_adapter else OPTIMIZER_BYTES)
+        needed = skeleton(self.base.shape).num_parameters() * bytes_a_weight
+        fix = "Try adapter=lora, precision=bfloat16 or a smaller model; --dry-run compares them."
+        require_room(f"Training {self.model.id}", needed, best_device(), fix)

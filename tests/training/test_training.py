@@ -9,8 +9,7 @@ from safetensors.torch import load_file
 import narrkit
 from narrkit import InputError
 from narrkit.objectives.supervised import Supervised
-from narrkit.training import loop
-from narrkit.training import prepare as preparing
+from narrkit.training import batches, loop
 from samples import LONG_TELLING, QUIZ, SHORT_TELLING, STORIES
 
 FAST = ("objective=supervised", "trainer.batch_size=4", "trainer.micro_batch_size=2", "trainer.warmup_steps=0")
@@ -66,7 +65,7 @@ def test_prepare_goes_on_after_an_interruption(corpus, monkeypatch):
 
 
 def test_the_number_of_cores_does_not_change_the_examples(cli, monkeypatch):
-    monkeypatch.setattr(preparing, "_BATCH", 2)
+    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
     rows = [{"summary": SHORT_TELLING, "document": LONG_TELLING, "story_id": str(n)} for n in range(9)]
     Path("pairs.jsonl").write_text("\n".join(map(json.dumps, rows)))
     for workers in (1, 2):
