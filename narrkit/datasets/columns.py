@@ -136,7 +136,9 @@ class Layout:
             return []
         with_text = [name for name in candidates if not self._holds_titles(name)]
         if not with_text:
-            self._refuse_titles(candidates[0])
+            self._refuse_beside_longer(candidates[0], least_length=0)
+            if self._filled(candidates[0]):
+                log.warning("The column '%s' seems to hold titles. Put in the stories, or their files.", candidates[0])
             return [candidates[0]]
         longest = max(with_text, key=self._mean_length)
         rivals = [name for name in with_text if name != longest and self._mean_length(name) > _LONGEST_TITLE]
@@ -145,23 +147,23 @@ class Layout:
                 f"Both '{longest}' and '{rivals[0]}' could be the story at {self._rows[0].where}. "
                 f"Say which, as in dataset.columns.story={longest}."
             )
+        if self._mean_length(longest) <= _LONGEST_TITLE and not any(map(is_file_name, self._filled(longest))):
+            self._refuse_beside_longer(longest, least_length=3 * _LONGEST_TITLE)  # a title may look like a sentence
         if "story" in candidates and longest != "story":
             log.warning("The column 'story' only names the stories, so their text is taken from '%s'.", longest)
             self._title = "story"
         return [longest]
 
-    def _refuse_titles(self, column: str) -> None:
-        """Stop if a column of another name seems to have the text. Otherwise the stories may really be that short."""
+    def _refuse_beside_longer(self, column: str, least_length: int) -> None:
+        """Stop if a column of another name seems to have the text of the stories that this one names."""
         known = self._matching("|".join([*_HEADINGS["question"], *_HEADINGS["prediction"], *_ANSWERS, *_CHOICES]))
         others = [name for name in self.other_columns() if name not in known and not self._holds_titles(name)]
         longest = max(others, key=self._mean_length, default=None)
-        if longest and self._mean_length(longest) > 3 * self._mean_length(column):
+        if longest and self._mean_length(longest) > max(3 * self._mean_length(column), least_length):
             raise InputError(
                 f"The column '{column}' seems to hold titles, as at {self._rows[0].where}, and '{longest}' the text. "
                 f"Say which is the story, as in dataset.columns.story={longest}."
             )
-        if self._filled(column):
-            log.warning("The column '%s' seems to hold titles, not stories. Put in their text or file names.", column)
 
     def _holds_titles(self, column: str) -> bool:
         """Whether most of its cells are a few words with no full stop, and no file's name."""

@@ -41,11 +41,10 @@ class RequiredColumns:
         return bool(found) and not self._missing_from(found)
 
     def are_nearly_in(self, cells: Sequence[str]) -> bool:
-        """Whether the cells look like such a header with a column misspelt or left out."""
+        """Whether the cells would be such a header, but for their spelling."""
         found = _names(cells)
-        has_some = len(self._missing_from(found)) < len(self._columns)
-        is_misspelt = any(get_close_matches(name, found, cutoff=0.8) for name in self.usual_names)
-        return _could_be_header(found) and ((has_some and len(found) > 1) or is_misspelt)
+        missing = self._missing_from(found)
+        return _could_be_header(found) and all(get_close_matches(name, found, cutoff=0.8) for name in missing)
 
     def error(self, where: str, rows: Iterable[Sequence[str]]) -> InputError:
         """The error for a table that lacks them. It quotes the row that is most like a header."""

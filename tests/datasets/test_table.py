@@ -135,6 +135,7 @@ def test_each_sheet_has_its_own_headings_and_stories():
         (["story question", ["lost.txt", "Q?"]], "'lost.txt', which is not in"),
         (["story question", ["https://example.org/mill", "Q?"]], "an address as its story"),
         (["story body question", ["The Mill", MILL, "Q?"]], "dataset.columns.story=body"),
+        (["story body question", ["Who Goes There?", MILL * 3, "Q?"]], "dataset.columns.story=body"),
         (["context passage question", [MILL, GOAT, "Q?"]], "could be the story"),
         (["body question", [MILL, "Q?"]], "no column 'story'.*dataset.columns.story=HEADING"),
         (["story question answers", ["S.", "Q?", '["a", b']], "not a JSON list"),

@@ -66,7 +66,7 @@ def cells_of(book):
 
 def test_every_sheet_with_the_table_is_read_and_the_others_are_named(caplog):
     book = workbook(
-        notes=[["Marked in May"]],
+        notes=[["Marked in May"], ["answer", "what the pupil wrote"]],
         one=[["Quiz"], [], ["Story", "Answer"], *(list(row.values()) for row in ROWS)],
         two=[["answer", "story"], [7, "Seven came."]],
     )
@@ -75,7 +75,7 @@ def test_every_sheet_with_the_table_is_read_and_the_others_are_named(caplog):
     assert "sheet 'notes'" in warning
 
 
-@pytest.mark.parametrize("header", [["story", "anwser"], ["Storys", "Answers"], ["answer", "marks"]])
+@pytest.mark.parametrize("header", [["story", "anwser"], ["Storys", "Answers"]])
 def test_a_sheet_whose_header_is_nearly_right_stops_the_reading(header):
     with pytest.raises(InputError, match="sheet 'two' has no column"):
         cells_of(workbook(one=[["story", "answer"], ["x", "y"]], two=[header, ["x", "z"]]))
