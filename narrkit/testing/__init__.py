@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from narrkit.core.errors import InputError, first_line
-from narrkit.core.interfaces import Component
+from narrkit.core.interfaces import Component, Reader
 from narrkit.models.ready import check_parts
-from narrkit.testing.contracts import Breach, Fixtures, Skipped, clauses_for
+from narrkit.testing.contracts import Clause, Skipped, clauses_for
 from narrkit.testing.stand_ins import stand_in_model
+from narrkit.testing.trials import SEED, Breach
 
 __all__ = ["Finding", "check", "examine", "stand_in_model"]
 
@@ -21,7 +22,6 @@ class Finding:
 
     clause: str
     status: Literal["passed", "failed", "skipped"]
-
     advice: str = ""
 
 
@@ -31,9 +31,10 @@ def check(component: Component, *, data: str | Path | None = None, model: str = 
     A dataset is tried on `data`, and a backend on `model`.
     """
     __tracebackhide__ = True
-    if failed := [one for one in examine(component, data=data, model=model) if one.status == "failed"]:
-        lines = (f"- {one.clause}: {one.advice}" for one in failed)
-        raise AssertionError("\n".join([f"{type(component).__name__} breaks its contract.", *lines]))
+    findings = examine(component, data=data, model=model)
+    failures = [f"- {finding.clause}: {finding.advice}" for finding in findings if finding.status == "failed"]
+    if failures:
+        raise AssertionError("\n".join([f"{type(component).__name__} breaks its contract.", *failures]))
 
 
 def examine(component: Component, *, data: str | Path | None = None, model: str = _SMALL_MODEL) -> list[Finding]:
@@ -41,16 +42,19 @@ def examine(component: Component, *, data: str | Path | None = None, model: str 
     if not isinstance(component, Component):
         raise InputError(f"{component!r} is no component. Give an instance of a subclass of a kind, such as Reader.")
     check_parts(component)
-    findings = []
-    for name, clause, if_it_raises in clauses_for(component, Fixtures(Path(data) if data else None, model)):
-        try:
-            clause()
-            findings.append(Finding(name, "passed"))
-        except Skipped as reason:
-            findings.append(Finding(name, "skipped", str(reason)))
-        except Breach as breach:
-            findings.append(Finding(name, "failed", str(breach)))
-        except Exception as error:
-            raised = f"It raised {type(error).__name__}: {first_line(error)}. {if_it_raises}"
-            findings.append(Finding(name, "failed", raised.strip()))
-    return findings
+    if isinstance(component, Reader):
+        component.set_up(SEED, None)  # as `narrkit ask` does, which has no dataset either
+    return [_try(clause) for clause in clauses_for(component, Path(data) if data else None, model)]
+
+
+def _try(clause: Clause) -> Finding:
+    try:
+        clause.test()
+    except Skipped as reason:
+        return Finding(clause.name, "skipped", str(reason))
+    except Breach as breach:
+        return Finding(clause.name, "failed", str(breach))
+    except Exception as error:
+        advice = f"It raised {type(error).__name__}: {first_line(error)}. {clause.advice}"
+        return Finding(clause.name, "failed", advice.strip())
+    return Finding(clause.name, "passed")

@@ -1,10 +1,9 @@
 """The clauses of each kind's contract."""
 
 import dataclasses
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,125 +11,166 @@ import yaml
 
 from narrkit.config.build import construct, describe
 from narrkit.config.schema import CHOICE, settings_of
-from narrkit.core.errors import InputError
-from narrkit.core.interfaces import Component, Dataset, Objective
+from narrkit.core.interfaces import Component, CorpusEvaluator, Dataset, Evaluator, Objective
 from narrkit.core.records import Ending, Example, Harvest, Narrative, Question
 from narrkit.registry.entries import installed
-from narrkit.testing.trials import FOREIGN, LONG, SAMPLES, Sample, Trial, trial_for
+from narrkit.testing.samples import LONG, NON_ASCII, SAMPLES, Sample
+from narrkit.testing.trials import SEED, Breach, EvaluatorTrial, ReaderTrial, Trial, trial_for
 
-Clause = tuple[str, Callable[[], object], str]
-"""Its name, its test, and the advice if that raises."""
-
-_RUNS = 3
+_REPEATS = 2
 _IF_EMPTY = "Return an empty result when there is nothing to do."
-_IF_FOREIGN = "Keep text as str, or encode it as UTF-8."
-_IF_LONG = "Define `fits` if it is a Reader, so that narrkit splits the text. Otherwise raise narrkit.InputError."
+_IF_NON_ASCII = "Keep text as str, or encode it as UTF-8."
 _IF_SETTINGS = "Give each setting a type annotation, and a default that YAML can hold."
-_SEEDED = "Take all randomness from the seed, with random.Random(seed), and keep no state between calls."
 
 
-class Breach(Exception):
-    """A clause is broken. The message says what to change."""
+class Clause(NamedTuple):
+    name: str
+    test: Callable[[], object]
+    advice: str = ""
+    """What to change if the test raises an exception of the component's own."""
 
 
 class Skipped(Exception):
     """A clause cannot be tried. The message says why."""
 
 
-class Fixtures(NamedTuple):
-    data: Path | None
-    model: str
-
-
-def clauses_for(component: Component, fixtures: Fixtures) -> Iterator[Clause]:
-    yield "settings survive a round trip", partial(_round_trip, component), _IF_SETTINGS
-    if trial := trial_for(component, fixtures.model):
-        yield "count and form", partial(_results, trial, SAMPLES), ""
-        yield "order", partial(_order, trial), ""
-        yield "an empty batch", partial(_results, trial, []), _IF_EMPTY
-        yield "non-ASCII text", partial(_results, trial, [FOREIGN]), _IF_FOREIGN
-        yield "a long text", partial(_long, trial), _IF_LONG
-        yield "the same output again", partial(_repeats, lambda: _gists(trial, SAMPLES)), ""
+def clauses_for(component: Component, data: Path | None, model: str) -> Iterator[Clause]:
+    """A dataset is tried on `data`, and a backend on `model`."""
+    yield Clause("settings survive a round trip", lambda: _check_round_trip(component), _IF_SETTINGS)
+    trial = trial_for(component, model)
+    if trial:
+        yield from _list_clauses(trial)
     elif isinstance(component, Objective):
-        yield "form", partial(_examples, component, SAMPLES), ""
-        yield "an empty batch", partial(_examples, component, []), _IF_EMPTY
-        yield "non-ASCII text", partial(_examples, component, [FOREIGN]), _IF_FOREIGN
-        yield "a long text", partial(_examples, component, [(LONG[0][:20_000], *LONG[1:])]), ""
-        yield "the same output again", partial(_repeats, partial(_examples, component, SAMPLES)), ""
+        yield from _objective_clauses(component)
     elif isinstance(component, Dataset):
-        yield "records with unique ids", partial(_records, component, fixtures.data), ""
-        yield "the same output again", partial(_repeats, partial(_records, component, fixtures.data)), ""
+        yield Clause("records with unique ids", lambda: _records(component, data))
+        yield Clause("the same output again", lambda: _check_repeats(lambda: _records(component, data)))
 
 
-def _round_trip(component: Any) -> None:
+def _list_clauses(trial: Trial) -> Iterator[Clause]:
+    yield Clause("count and form", lambda: trial.results(SAMPLES))
+    yield Clause("order", lambda: _check_order(trial))
+    yield Clause("an empty batch", lambda: trial.results([]), _IF_EMPTY)
+    yield Clause("non-ASCII text", lambda: trial.results([NON_ASCII]), _IF_NON_ASCII)
+    yield Clause("a long text", trial.try_long_text, trial.IF_LONG_FAILS)
+    yield Clause("the same output again", lambda: _check_repeats(lambda: _gists(trial, SAMPLES)))
+    if isinstance(trial, ReaderTrial):
+        yield Clause("multiple choice", lambda: _check_choices(trial))
+    if isinstance(trial, EvaluatorTrial):
+        evaluator = trial.evaluator
+        yield Clause("its metrics' directions", lambda: _check_directions(evaluator))
+        if isinstance(evaluator, CorpusEvaluator):
+            yield Clause("statistics that add up", lambda: _check_statistics(evaluator, trial))
+
+
+def _objective_clauses(objective: Objective) -> Iterator[Clause]:
+    long = LONG._replace(passage=LONG.passage[:20_000])
+    yield Clause("form", lambda: _examples(objective, SAMPLES))
+    yield Clause("an empty batch", lambda: _examples(objective, []), _IF_EMPTY)
+    yield Clause("non-ASCII text", lambda: _examples(objective, [NON_ASCII]), _IF_NON_ASCII)
+    yield Clause("a long text", lambda: _examples(objective, [long]))
+    yield Clause("the same output again", lambda: _check_repeats(lambda: _examples(objective, SAMPLES)))
+
+
+def _check_round_trip(component: Any) -> None:
     if not dataclasses.is_dataclass(component):
         raise Breach("It is no dataclass. Put @dataclass above it, with its settings as fields.")
-    node = yaml.safe_load(yaml.safe_dump(describe(component)))
-    del node[CHOICE]
-    # A part that only this program knows, such as a stand-in, cannot be named in a config.
-    parts = {name: getattr(component, name) for name in node if _is_unlisted(node[name])}
-    rebuilt = construct(type(component), {name: node[name] for name in node if name not in parts}, "it", **parts)
+    saved = yaml.safe_load(yaml.safe_dump(describe(component)))
+    del saved[CHOICE]
+    # A part that only this program knows, such as a stand-in, cannot be named in a config, so it is passed as it is.
+    unlisted_parts = {}
+    for name in list(saved):
+        if _names_unlisted_component(saved[name]):
+            unlisted_parts[name] = getattr(component, name)
+            del saved[name]
+    rebuilt = construct(type(component), saved, "it", **unlisted_parts)
     for name in settings_of(component):
-        if (before := getattr(component, name)) != (after := getattr(rebuilt, name)):
+        before, after = getattr(component, name), getattr(rebuilt, name)
+        if before != after:
             raise Breach(f"{name} was {before!r:.60} and came back as {after!r:.60}. {_IF_SETTINGS}")
 
 
-def _is_unlisted(node: object) -> bool:
+def _names_unlisted_component(node: object) -> bool:
     if not isinstance(node, dict):
         return False
-    is_unknown = CHOICE in node and all(entry.name != node[CHOICE] for entry in installed())
-    return is_unknown or any(map(_is_unlisted, node.values()))
-
-
-def _results(trial: Trial, samples: Sequence[Sample], call: Callable[[Sequence[Any]], Any] | None = None) -> list[Any]:
-    items = list(map(trial.item, samples))
-    results = (call or trial.call)(items)
-    if not isinstance(results, list):
-        raise Breach(f"`{trial.method}` returned a {type(results).__name__}. Return a list.")
-    if len(results) != len(items):
-        raise Breach(f"`{trial.method}` gave {len(results)} results for {len(items)} items. Give one for each.")
-    if fault := next(filter(None, map(trial.fault, items, results)), None):
-        raise Breach(fault)
-    return results
+    if CHOICE in node and all(entry.name != node[CHOICE] for entry in installed()):
+        return True
+    return any(map(_names_unlisted_component, node.values()))
 
 
 def _gists(trial: Trial, samples: Sequence[Sample]) -> list[object]:
-    return list(map(trial.gist, _results(trial, samples)))
+    return [trial.gist(result) for result in trial.results(samples)]
 
 
-def _order(trial: Trial) -> None:
-    together, alone = _gists(trial, SAMPLES), [_gists(trial, [sample])[0] for sample in SAMPLES]
-    if any(result != own and result in alone for result, own in zip(together, alone, strict=True)):
-        raise Breach(
-            "An item got another's result. If you sort or group a batch, restore its order (narrkit.in_batches does)."
-        )
+def _check_order(trial: Trial) -> None:
+    alone = [_gists(trial, [sample])[0] for sample in SAMPLES]
+    together = map(trial.gist, trial.call([trial.item(sample) for sample in SAMPLES]))
+    for result, own in zip(together, alone, strict=False):  # another clause counts them
+        if result != own and result in alone:
+            raise Breach(
+                "An item got another's result. If you sort or group a batch, restore its order "
+                "(narrkit.in_batches does)."
+            )
 
 
-def _long(trial: Trial) -> None:
-    # Only a Reader has to take a text of any length. Another kind may refuse it, in words.
-    with suppress(*(() if trial.call_long else (InputError,))):
-        _results(trial, [LONG], trial.call_long)
-
-
-def _repeats(output: Callable[[], object]) -> None:
+def _check_repeats(output: Callable[[], object]) -> None:
     first = output()
-    if any(output() != first for _ in range(_RUNS - 1)):
-        raise Breach(f"The same input gave another output. {_SEEDED}")
+    for _ in range(_REPEATS):
+        if output() != first:
+            raise Breach(
+                "The same input gave another output. Take all randomness from the seed, with random.Random(seed), "
+                "and keep no state between calls."
+            )
+
+
+def _check_choices(trial: ReaderTrial) -> None:
+    """A reader may ignore the options, since narrkit then takes the one nearest to its answer."""
+    options = tuple(sample.answer for sample in SAMPLES)
+    questions = [dataclasses.replace(trial.item(sample), choices=options) for sample in SAMPLES]
+    trial.checked(questions, trial.call(questions))
+    method = trial.reader.choosing()
+    if not isinstance(method, str) or not method:
+        raise Breach(f"`choosing` returned {method!r:.60}. Return a word that says how it picks, for the signature.")
+
+
+def _check_directions(evaluator: Evaluator) -> None:
+    higher, lower = evaluator.higher_is_better, evaluator.lower_is_better
+    if isinstance(higher, str) or isinstance(lower, str):
+        raise Breach('higher_is_better and lower_is_better are tuples of metric names. Write ("name",), with a comma.')
+    for metric in higher:
+        if metric in lower:
+            raise Breach(f"{metric} is in both higher_is_better and lower_is_better. Keep it in one.")
+
+
+def _check_statistics(evaluator: CorpusEvaluator, trial: Trial) -> None:
+    by_metric = defaultdict(list)
+    for statistics in evaluator.statistics([trial.item(sample) for sample in SAMPLES]):
+        for metric, counts in statistics.items():
+            by_metric[metric].append(counts)
+    for metric, rows in by_metric.items():
+        if len(set(map(len, rows))) > 1:
+            raise Breach(f"The items' statistics for {metric} differ in length. Give each the same counts, in order.")
+        total = evaluator.total(metric, list(map(sum, zip(*rows, strict=True))))
+        if not math.isfinite(total):
+            raise Breach(f"`total` gave {total} for {metric}. Give a finite number.")
 
 
 def _examples(objective: Objective, samples: Sequence[Sample]) -> list[Example]:
-    items = [
-        Question(question, passage, str(number), str(number), (answer,))
-        if objective.item_type is Question
-        else Narrative(passage, f"{passage} That was long ago. Few remember it. So it goes.", str(number), str(number))
-        for number, (passage, question, answer) in enumerate(samples)
-    ]
-    harvest = objective.prepare(items, 7)
-    if not isinstance(harvest, Harvest) or not all(isinstance(one, Example) for one in harvest.examples):
+    items = [_corpus_item(objective, sample, str(number)) for number, sample in enumerate(samples)]
+    harvest = objective.prepare(items, SEED)
+    if not isinstance(harvest, Harvest) or not all(isinstance(example, Example) for example in harvest.examples):
         raise Breach(f"`prepare` returned {harvest!r:.60}. Return a narrkit.Harvest of narrkit.Examples.")
-    if not {one.story_id for one in harvest.examples} <= {item.story_id for item in items}:
+    story_ids = {item.story_id for item in items}
+    if any(example.story_id not in story_ids for example in harvest.examples):
         raise Breach("An example lacks its item's story_id. Pass it on, since validation is split by story.")
     return harvest.examples
+
+
+def _corpus_item(objective: Objective, sample: Sample, story_id: str) -> Question | Narrative:
+    if objective.item_type is Question:
+        return Question(sample.question, sample.passage, id=story_id, story_id=story_id, references=(sample.answer,))
+    longer_telling = f"{sample.passage} That was long ago. Few remember it. So it goes."
+    return Narrative(sample.passage, longer_telling, id=story_id, story_id=story_id)
 
 
 def _records(dataset: Dataset, data: Path | None) -> list[Any]:
@@ -139,6 +179,7 @@ def _records(dataset: Dataset, data: Path | None) -> list[Any]:
     records = list(dataset.load(data, dataset.default_split))
     if not records or not all(isinstance(record, Question | Ending | Narrative) for record in records):
         raise Breach(f"`load` gave {records!r:.60}. Yield narrkit.Questions, Endings or Narratives.")
-    if repeated := [key for key, count in Counter(record.id for record in records).items() if count > 1]:
-        raise Breach(f"The id '{repeated[0]}' comes more than once. Give each record its own.")
+    commonest_id, count = Counter(record.id for record in records).most_common(1)[0]
+    if count > 1:
+        raise Breach(f"The id '{commonest_id}' comes more than once. Give each record its own.")
     return records

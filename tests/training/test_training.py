@@ -69,7 +69,8 @@ def test_the_number_of_cores_does_not_change_the_examples(cli, monkeypatch):
     rows = [{"summary": SHORT_TELLING, "document": LONG_TELLING, "story_id": str(n)} for n in range(9)]
     Path("pairs.jsonl").write_text("\n".join(map(json.dumps, rows)))
     for workers in (1, 2):
-        result = cli("prepare", "objective=parrot", "--data", "pairs.jsonl", "--workers", workers, "--out", workers)
+        flags = ("--data", "pairs.jsonl", "--workers", workers, "--out", workers)
+        result = cli("prepare", "objective=parrot", "objective.random_spans=true", *flags)
         assert "41.7%" in result.out
     assert Path("1/train.jsonl").read_text() == Path("2/train.jsonl").read_text() != ""
 
