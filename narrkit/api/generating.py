@@ -9,7 +9,7 @@ from narrkit.core.errors import InputError, require_positive
 from narrkit.core.interfaces import OnStep
 from narrkit.core.progress import progress
 from narrkit.core.records import Ending, Story
-from narrkit.datasets.table import numbered
+from narrkit.datasets.endings import numbered
 from narrkit.documents.limits import LONGEST_ENDING, check_length
 from narrkit.models.ready import ready
 from narrkit.runs.execute import execute

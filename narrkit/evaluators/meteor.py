@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from narrkit.core.errors import InputError
 from narrkit.core.interfaces import Evaluator
@@ -16,11 +16,15 @@ class Meteor(Evaluator):
 
     higher_is_better = ("meteor",)
 
+    splitter: Literal["punkt", "narrkit"] = "punkt"
+    """What finds the sentences, before their words. `narrkit` needs no download, and seldom differs."""
+
     def check(self) -> None:
         _wordnet()
+        self._tokens("A trial.")
 
     def protocol(self) -> str:
-        return "nltk,wordnet,max"
+        return f"nltk,{self.splitter},max"
 
     def score(self, predictions: Sequence[Prediction]) -> list[dict[str, float]]:
         return [self._score(prediction) if prediction.references else {} for prediction in predictions]
@@ -28,18 +32,24 @@ class Meteor(Evaluator):
     def _score(self, prediction: Prediction) -> dict[str, float]:
         from nltk.translate.meteor_score import meteor_score
 
-        references = [_tokens(reference) for reference in prediction.references]
-        return {"meteor": 100 * meteor_score(references, _tokens(prediction.text), wordnet=_wordnet())}
+        references = [self._tokens(reference) for reference in prediction.references]
+        return {"meteor": 100 * meteor_score(references, self._tokens(prediction.text), wordnet=_wordnet())}
 
+    def _tokens(self, text: str) -> list[str]:
+        from nltk.tokenize import word_tokenize
 
-def _tokens(text: str) -> list[str]:
-    """What NLTK's `word_tokenize` gives, but with narrkit's sentences, so that its Punkt model is not needed too."""
-    from nltk.tokenize import word_tokenize
-
-    tokens = []
-    for sentence in sentences(text):
-        tokens += word_tokenize(sentence.text, preserve_line=True)
-    return tokens
+        if self.splitter == "narrkit":
+            tokens = []
+            for sentence in sentences(text):
+                tokens += word_tokenize(sentence.text, preserve_line=True)
+            return tokens
+        try:
+            return word_tokenize(text)
+        except LookupError as error:
+            raise InputError(
+                "METEOR needs NLTK's sentence splitter, which is not installed. Run "
+                "`python -m nltk.downloader punkt_tab`, or add evaluator.meteor.splitter=narrkit."
+            ) from error
 
 
 def _wordnet() -> Any:
@@ -49,7 +59,7 @@ def _wordnet() -> Any:
         wordnet.ensure_loaded()
     except LookupError as error:
         raise InputError(
-            "METEOR needs WordNet, which is not installed. Run `python -m nltk.downloader wordnet`, or install "
-            "conda-forge's nltk_data and set NLTK_DATA to its folder."
+            "METEOR needs WordNet, which is not installed. Run `python -m nltk.downloader wordnet punkt_tab`, or "
+            "install conda-forge's nltk_data and set NLTK_DATA to its lib/nltk_data."
         ) from error
     return wordnet

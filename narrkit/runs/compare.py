@@ -96,7 +96,7 @@ def compare(*runs: Run | str | Path, metric: str | None = None, seed: int = 0) -
     for group in groups:
         found = []
         for a, b in combinations(group, 2):
-            found += _compare_pair(a, b, metric, seed)
+            found += compare_pair(a, b, metric, seed)
         comparisons += _with_holm(found)
         if not resamples_stories([line["story_id"] for line in group[0].predictions()]):
             log.warning(FEW_STORIES)
@@ -142,7 +142,8 @@ def paired_lines(a: Run, b: Run) -> list[LinePair]:
     return pairs
 
 
-def _compare_pair(a: Run, b: Run, only: str | None, seed: int) -> list[Comparison]:
+def compare_pair(a: Run, b: Run, only: str | None, seed: int) -> list[Comparison]:
+    """The comparison on each metric that both have, or on the one named `only`, with no correction."""
     pairs = paired_lines(a, b)
     _require_same_scoring(a, b)
     comparisons = []

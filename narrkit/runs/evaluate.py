@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,13 @@ from narrkit.backends.openai import ADDRESS, KEY, OpenAIBackend
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
 from narrkit.core.errors import InputError, require_positive
+from narrkit.core.interfaces import Dataset
 from narrkit.core.storage import digest
-from narrkit.datasets.loading import load_items
+from narrkit.datasets.loading import as_source, load_items, set_up_reader, split_to_evaluate, usual_evaluators
+from narrkit.documents.tables import Source
 from narrkit.runs.execute import execute
 from narrkit.runs.folder import Run, read_config
-from narrkit.runs.migration import migrate_config
+from narrkit.runs.migration import is_imported, migrate_config
 from narrkit.runs.specification import specify
 from narrkit.runs.tasks import task_of
 from narrkit.text.english import warn_unless_english
@@ -47,6 +50,10 @@ def rerun(config: str | Path, *, data: Any = None, out: str | Path | None = None
     source = saved.pop("data", None)
     if not isinstance(source, dict) or "path" not in source or "dataset" not in saved:
         raise InputError(f"{config} names no data. Give the config.yaml of a run that `narrkit eval` made.")
+    if is_imported(saved):
+        raise InputError(f"{config} is of answers that were made elsewhere. Use `narrkit score` to score them again.")
+    if data is None and str(source["path"]).startswith("<"):
+        raise InputError(f"{config} was run on a table in memory, {source['path']}. Give that again as the data.")
     job = Job.from_config(migrate_config(saved), {})
     require_own_servers(job, Path(config))
     if data is None:
@@ -67,27 +74,37 @@ def evaluate_job(
     job: Job, data: Any, split: str | None, limit: int | None, sample: int | None, out: str | Path | None
 ) -> Run:
     task = task_of(job.components)
-    split = split or job.components["dataset"].default_split
-    items = chosen_items(job, data, split, limit, sample)
+    dataset = job.components["dataset"]
+    source = as_source(data)
+    split = split_to_evaluate(dataset, source, split)
+    items = chosen_among(loaded_items(dataset, source, split, task.item_type), limit, sample)
     openings = [task.text_of(item)[:_LANGUAGE_SAMPLE] for item in items[:_LANGUAGE_SAMPLE]]
-    warn_unless_english(" ".join(openings), str(data))
-    source = {"path": str(data), "split": split, "limit": limit, "sample": sample}
-    wanted = specify(job, task, items, source)
+    warn_unless_english(" ".join(openings), str(source))
+    if hasattr(job, "with_default_evaluators"):
+        job = job.with_default_evaluators(usual_evaluators(dataset, items))
+    if "reader" in job.components:
+        set_up_reader(job.components["reader"], dataset, source, job.seed)
+    wanted = specify(job, task, items, {"path": str(source), "split": split, "limit": limit, "sample": sample})
     return execute(wanted, Path(out) if out else new_folder(name_of(job.components[task.kind])))
 
 
-def chosen_items(job: Job, data: Any, split: str | None, limit: int | None, sample: int | None) -> list[Any]:
-    """The items that a run of this job is made on."""
-    require_positive(limit=limit, sample=sample)
-    dataset = job.components["dataset"]
-    items = list(load_items(dataset, Path(data), split or dataset.default_split, task_of(job.components).item_type))
-    ids = Counter(item.id for item in items)
-    for item_id, count in ids.items():
+def loaded_items(dataset: Dataset, source: Source, split: str | None, item_type: type) -> list[Any]:
+    items = list(load_items(dataset, source, split, item_type))
+    require_unique_ids(items, source)
+    return items
+
+
+def require_unique_ids(items: Sequence[Any], source: Source) -> None:
+    for item_id, count in Counter(item.id for item in items).items():
         if count > 1:
-            raise InputError(f"{data} has the id '{item_id}' more than once. Give each item its own.")
+            raise InputError(f"{source} has the id '{item_id}' more than once. Give each item its own.")
+
+
+def chosen_among(items: list[Any], limit: int | None, sample: int | None) -> list[Any]:
+    require_positive(limit=limit, sample=sample)
     if sample:
         # By a hash of the id, so that the sample is the same under every seed and library version.
-        drawn = set(sorted(ids, key=digest)[:sample])
+        drawn = set(sorted((item.id for item in items), key=digest)[:sample])
         items = [item for item in items if item.id in drawn]
     return items[:limit]
 

@@ -1,7 +1,7 @@
 """Carries a run out in its folder: predict, save, score. It goes on from wherever the same run stopped."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,15 @@ from narrkit.runs.specification import Specification, require_same_run
 from narrkit.runs.summary import summarize
 
 
-def execute(wanted: Specification, out: Path, predictions: Sequence[Line] | None = None) -> Run:
-    """The complete run. With `predictions`, a line for each item, nothing is left but to score them."""
+def execute(
+    wanted: Specification,
+    out: Path,
+    predictions: Sequence[Line] | None = None,
+    seconds: Mapping[str, float] | None = None,
+) -> Run:
+    """The complete run. With `predictions`, a line for each item that took `seconds` to make, it only scores."""
     results = _first_results(wanted)
+    results["seconds"].update(seconds or {})
     writer = RunWriter(out)
     with RESULTS.holding(out):
         earlier = Run(out)

@@ -7,7 +7,7 @@ from typing import Any
 
 from narrkit.config.build import describe, load_kind
 from narrkit.config.job import with_later_settings
-from narrkit.config.schema import Config
+from narrkit.config.schema import CHOICE, Config
 from narrkit.core.interfaces import Evaluator
 from narrkit.registry.entries import installed
 
@@ -61,9 +61,15 @@ def migrate_config(saved: Config) -> Config:
             config[key] = node
         else:
             config[key] = with_later_settings({key: node})[key]
-    if "reader" in config and "qa" not in config:
+    if "reader" in config and "qa" not in config and not is_imported(config):
         config["qa"] = first_qa()
     return config
+
+
+def is_imported(config: Config) -> bool:
+    """Whether it is the config of another system's answers, which no reader of narrkit's made."""
+    reader = config.get("reader")
+    return isinstance(reader, dict) and reader.get(CHOICE) == "Imported"
 
 
 def _migrate_evaluator(name: str, settings: Config) -> Config:

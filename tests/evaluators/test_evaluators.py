@@ -1,7 +1,13 @@
+from dataclasses import dataclass
+from types import SimpleNamespace
+
 import pytest
+from sacrebleu.metrics import BLEU
 
 import narrkit
-from narrkit import Evaluator, Prediction
+from narrkit import Evaluator, InputError, Model, Prediction, Question
+from narrkit.evaluators.judge import Judge
+from samples import Scripted
 
 
 def score(name, text, references, /, **settings):
@@ -30,6 +36,110 @@ def test_exact_match(text, reference, expected):
     assert score("exact-match", text, (reference,)) == {"exact_match": expected}
 
 
-@pytest.mark.parametrize("name", ["rouge", "exact-match"])
+@pytest.mark.parametrize("name", ["rouge", "exact-match", "f1", "bleu", "accuracy", "meteor"])
 def test_no_reference_is_no_score(name):
     assert score(name, "a goat", ()) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "reference", "unicode", "squad"),
+    [("$5", "5", 0, 100), ("1914–18", "1914-18", 100, 0), ("", "the", 0, 100), ("", "", 100, 100)],
+)
+def test_squads_own_exact_match_knows_only_ascii(text, reference, unicode, squad):
+    assert score("exact-match", text, (reference,)) == {"exact_match": unicode}
+    assert score("squad-exact-match", text, (reference,)) == {"exact_match": squad}
+
+
+@pytest.mark.parametrize(
+    ("text", "references", "expected"),
+    [
+        ("The goat, the goat!", ("a goat on a roof", "turnips"), 40),
+        ("goats", ("goat",), 0),
+        ("", ("the",), 0),
+        ("", ("",), 100),
+        ("goat", ("",), 0),
+    ],
+)
+def test_f1(text, references, expected):
+    assert score("f1", text, references) == {"f1": pytest.approx(expected)}
+
+
+def test_accuracy_is_only_for_questions_with_choices():
+    question = Question("Who?", "Petra ran.", choices=("Petra", "petra"))
+    predictions = [Prediction(text, ("Petra",), question) for text in question.choices]
+    scores = narrkit.load(Evaluator, "accuracy").score([*predictions, Prediction("Petra", ("Petra",))])
+    assert scores == [{"accuracy": 100}, {"accuracy": 0}, {}]
+
+
+def test_bleu_totals_to_sacrebleus_with_any_number_of_references():
+    answers = ["The smith melted his own kettles.", "A heron nested in the kite.", ""]
+    first = ["the smith melted his own pots", "A heron nested in it.", "a cat"]
+    second = ["His own kettles.", None, None]
+    bleu = narrkit.load(Evaluator, "bleu")
+    statistics = bleu.statistics(
+        [Prediction(text, tuple(filter(None, both))) for text, *both in zip(answers, first, second, strict=True)]
+    )
+
+    def total(metric):
+        return bleu.total(metric, list(map(sum, zip(*(item[metric] for item in statistics), strict=True))))
+
+    def plain(texts):
+        return [text and text.lower().removesuffix(".") for text in texts]
+
+    assert total("bleu") == pytest.approx(BLEU().corpus_score(answers, [first, second]).score)
+    for order in (1, 4):
+        expected = BLEU(max_ngram_order=order).corpus_score(plain(answers), [plain(first), plain(second)])
+        assert total(f"bleu{order}") == pytest.approx(expected.score)
+    assert score("bleu", "Petra.", ("petra",))["bleu4"] == 100
+
+
+def test_meteor_matches_stems_and_synonyms(monkeypatch):
+    synonyms = [SimpleNamespace(lemmas=lambda: [SimpleNamespace(name=lambda: "ship")])]
+    wordnet = SimpleNamespace(synsets=lambda word: synonyms if word == "boat" else [])
+    monkeypatch.setattr("narrkit.evaluators.meteor._wordnet", lambda: wordnet)
+    # All four tokens match, in one chunk.
+    assert score("meteor", "The boat sailed.", ("a cat", "the ship sails."), splitter="narrkit")["meteor"] == pytest.approx(100 - 50 / 4**3)
+
+
+def test_meteor_says_how_to_get_its_data(monkeypatch):
+    from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader
+
+    monkeypatch.setattr("nltk.data.path", [])
+    monkeypatch.setattr("nltk.corpus.wordnet", LazyCorpusLoader("wordnet", WordNetCorpusReader, None), raising=False)
+    with pytest.raises(InputError, match=r"nltk\.downloader wordnet"):
+        narrkit.load(Evaluator, "meteor").check()
+    monkeypatch.setattr("narrkit.evaluators.meteor._wordnet", lambda: None)
+    with pytest.raises(InputError, match="punkt_tab`, or add"):
+        narrkit.load(Evaluator, "meteor").check()
+
+
+def test_the_judge_is_asked_once_for_each_answer_and_never_guessed_for(caplog):
+    backend = Scripted(["Yes.", "**no**", "Perhaps"])
+    question = Question("Who owned the mill?", "A secret passage.")
+    texts = ["The miller,\nPetra", "Anton", "Anton", "Someone", ""]
+    predictions = [Prediction(text, ("Petra", "the miller"), question) for text in texts]
+    scores = Judge(Model("any", backend=backend)).score([*predictions, Prediction("Petra")])
+    assert scores == [{"judge": 100}, {"judge": 0}, {"judge": 0}, {}, {"judge": 0}, {}]
+    assert "neither yes nor no" in caplog.text
+    request = backend.prompts[0].request
+    assert all(text in request for text in ("Who owned the mill?", "Petra | the miller", "The miller, Petra"))
+    assert backend.decodings[0].max_tokens == 1
+
+
+def test_the_judges_rubric_is_checked_and_stands_in_its_protocol():
+    model = Model("any", backend=Scripted())
+    assert Judge(model).protocol() != Judge(model, "Is {answer} one of {references}?").protocol()
+    with pytest.raises(InputError, match=r"no \{references\}"):
+        Judge(model, "Is {answer} right?").check()
+
+
+def test_the_default_protocol_names_the_model():
+    @dataclass
+    class Fluency(Evaluator):
+        model: Model
+        reach: int = 3
+
+        def score(self, predictions):
+            return []
+
+    assert Fluency(Model("owner/name", revision="v2")).protocol() == "model=owner/name@v2,float32,reach=3"

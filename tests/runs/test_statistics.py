@@ -3,18 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from narrkit.runs.statistics import estimate, randomization_test
+from narrkit.runs.statistics import corpus_randomization_test, estimate, pseudo_values, randomization_test
 
 
-def simulated(random, stories=23):
+def simulated(rng, stories=23):
     """Scores with a true mean of 0, in stories of unequal size that each have an effect of their own."""
-    groups = np.repeat(np.arange(stories), random.integers(5, 60, stories))
-    return random.normal(0, 10, stories)[groups] + random.normal(0, 20, len(groups)), groups.astype(str)
+    groups = np.repeat(np.arange(stories), rng.integers(5, 60, stories))
+    return rng.normal(0, 10, stories)[groups] + rng.normal(0, 20, len(groups)), groups.astype(str)
 
 
 def test_intervals_cover_and_the_test_holds_its_level_when_stories_differ():
-    random = np.random.default_rng(0)
-    trials = [simulated(random) for _ in range(300)]
+    rng = np.random.default_rng(0)
+    trials = [simulated(rng) for _ in range(300)]
     covered = [found.low <= 0 <= found.high for found in (estimate(*trial) for trial in trials)]
     assert 0.92 <= np.mean(covered) <= 0.98
     assert np.mean([randomization_test(*trial) < 0.05 for trial in trials[:100]]) <= 0.08
@@ -52,3 +52,15 @@ def test_an_interval_holds_its_mean_and_is_seeded(rows):
     assert found == estimate(values, stories)
     assert found.value == pytest.approx(np.mean(values))
     assert found.low <= found.value <= found.high
+
+
+@given(st.lists(st.tuples(st.integers(0, 100), st.integers(0, 100), st.sampled_from("abcdef")), min_size=2, max_size=6))
+def test_a_mean_that_is_totalled_as_a_corpus_metric_gets_the_same_values_and_test(rows):
+    def mean(sums):
+        return sums[0] / sums[1]
+
+    a, b, stories = zip(*rows, strict=True)
+    counts_a, counts_b = [[score, 1] for score in a], [[score, 1] for score in b]
+    assert pseudo_values(counts_a, mean) == pytest.approx(a, abs=1e-9)
+    expected = randomization_test(np.subtract(a, b).tolist(), stories)
+    assert corpus_randomization_test(counts_a, counts_b, mean, stories) == pytest.approx(expected)
