@@ -1,4 +1,5 @@
 defaults:
   - generate
   - dataset: endings
-  - evaluator: [repetition, contradiction, cast, ending-lift]
+  - evaluator: []
+  - optional defaults@_global_: eval-generator # a plugin's own defaults

@@ -1,5 +1,6 @@
 defaults:
   - _self_
-  - generator: edgar
+  - generator: prompt
+  - optional defaults: generate # a plugin's own defaults
 
 seed: 0

@@ -3,6 +3,5 @@ defaults:
   - objective: null
   - dataset: null # the objective's own, unless one is chosen
   - trainer: default
-  - experiment: null
 
 seed: 0

@@ -1,1 +1,5 @@
-"""From overrides to components: `schema` describes them, `compose` applies overrides, `build` makes the objects."""
+"""From overrides to components, and the only folder that imports Hydra.
+
+`overrides` reads what the user gave, `compose` applies it to a command's defaults, `build` makes the components, and
+a `Job` holds them.
+"""

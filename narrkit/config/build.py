@@ -1,33 +1,47 @@
 """Builds components from plain config data, and describes them as such."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from narrkit.config.compose import MODEL_SHORTCUTS, class_of, compose
-from narrkit.config.schema import CHOICE, Config, settings_of
+from narrkit.config.compose import apply_all, choose
+from narrkit.config.overrides import SHORTCUTS, Override
+from narrkit.config.schema import CHOICE, NO_DEFAULT, Config, class_of, default_of, name_of, settings_of
 from narrkit.core.errors import InputError, unknown
 from narrkit.core.interfaces import Component
-from narrkit.registry.entries import installed
+
+__all__ = ["build", "construct", "describe", "load", "load_kind", "name_of", "parts", "slot", "validate"]
 
 C = TypeVar("C", bound=Component)
 
 
 def load(kind: type[C], name: str, /, *overrides: str, **settings: object) -> C:
     """Build a component or preset by name: `load(Reader, "prompt", model="flan-t5-small", max_tokens=20)`."""
-    return load_kind(kind.KIND, name, [*overrides, *as_overrides(settings)])
+    return load_kind(kind.KIND, name, overrides, settings)
 
 
-def load_kind(key: str, name: str, given: Sequence[str]) -> Any:
-    name = installed().resolve(key, name)
-    prefix = f"{key}.{name}" if key == "evaluator" else key
-    given = [text if text.partition("=")[0] in MODEL_SHORTCUTS else f"{prefix}.{text}" for text in given]
-    node = compose("component", [f"+{key}={name}", *given], main=prefix)[key]
-    # An evaluator stands under its class's name, also when a preset chose it.
-    return build(key, next(iter(node.values())) if key == "evaluator" else node, key)
+def load_kind(kind: str, name: str, overrides: Sequence[str], settings: Mapping[str, object] | None = None) -> Any:
+    """Like `load`, with the kind by its name."""
+    node = choose(kind, name)
+    where = f"evaluator.{node[CHOICE]}" if kind == "evaluator" else kind
+    config = {kind: {node[CHOICE]: node} if kind == "evaluator" else node}
+
+    given = [Override.parse(override) for override in overrides]
+    given += [Override(key, value) for key, value in (settings or {}).items()]
+    apply_all(config, [_below(where, node, override) for override in given])
+    return build(kind, node, where)
+
+
+def _below(where: str, node: Config, override: Override) -> Override:
+    """An override of one component, with its full path. The component's own settings come before the shortcuts."""
+    first = override.path[0]
+    if first not in node and SHORTCUTS.get(first, "").startswith("{main}"):
+        return override.in_full(where)
+    return replace(override, key=f"{where}.{override.key}")
 
 
 def slot(kind: type[C], name: str) -> C:
@@ -35,29 +49,30 @@ def slot(kind: type[C], name: str) -> C:
     return dataclasses.field(default_factory=lambda: load(kind, name), metadata={"kind": kind.KIND, "choice": name})
 
 
-def as_overrides(settings: dict[str, object]) -> list[str]:
-    """Keyword arguments as the overrides that they stand for."""
-    return [f"{key}={'null' if value is None else value}" for key, value in settings.items()]
-
-
-def build(kind: str, node: Config, where: str) -> Any:
-    """The component that `node` describes. `where` is its path in the config, for messages."""
-    if not isinstance(node, dict):
-        raise InputError(f"{where} must be a {kind}'s settings, not {node!r}.")
-    return construct(class_of(kind, node), {key: value for key, value in node.items() if key != CHOICE}, where)
+def build(kind: str, node: Any, where: str) -> Any:
+    """The component that `node` describes, or is already. `where` is its path in the config, for messages."""
+    if isinstance(node, Component):
+        return node
+    cls = class_of(kind, node, where)
+    return construct(cls, {key: value for key, value in node.items() if key != CHOICE}, where)
 
 
 def construct(cls: type, node: Config, where: str, /, **arguments: Any) -> Any:
     """An instance with the node's settings, and any `arguments` that are built already."""
-    known, annotations = settings_of(cls), get_type_hints(cls, include_extras=True)
+    fields = settings_of(cls)
+    annotations = get_type_hints(cls, include_extras=True)
     for name, value in node.items():
-        if name not in known:
-            raise unknown(f"{where} setting", name, known)
-        metadata, path = known[name].metadata, f"{where}.{name}"
-        if "inline" in metadata:
+        if name not in fields:
+            raise unknown(f"{where} setting", name, fields)
+        metadata, path = fields[name].metadata, f"{where}.{name}"
+        if "inline" in metadata and isinstance(value, metadata["inline"]):
+            arguments[name] = value
+        elif "inline" in metadata:
             arguments[name] = construct(metadata["inline"], validate(Config, value, path), path)
         elif "kind" in metadata:
             arguments[name] = build(metadata["kind"], value, path)
+        elif isinstance(value, str) and value == NO_DEFAULT and default_of(fields[name]) == NO_DEFAULT:
+            raise InputError(f"{path} has no default. Set it with {path}=VALUE.")
         else:
             arguments[name] = validate(annotations[name], value, path)
     return cls(**arguments)
@@ -65,19 +80,11 @@ def construct(cls: type, node: Config, where: str, /, **arguments: Any) -> Any:
 
 def validate(annotation: Any, value: object, where: str) -> Any:
     """The value as the annotated type, within any bounds that the annotation sets."""
-    if value == "???":
-        raise InputError(f"{where} has no default. Set it with {where}=VALUE.")
     try:
         return TypeAdapter(annotation).validate_python(value)
     except ValidationError as error:
         reason = error.errors()[0]["msg"].replace("Input should", "It should")
         raise InputError(f"{where}={value} is not allowed. {reason}.") from None
-
-
-def name_of(component: object) -> str:
-    """The name that a component is registered under, or else its class's."""
-    entry = installed().entry_of(component)
-    return entry.name if entry else type(component).__qualname__
 
 
 def describe(component: object) -> Config:

@@ -1,193 +1,243 @@
-"""Composes a config with Hydra from a command's defaults, presets and the user's overrides.
+"""Composes a config from a command's defaults, presets and the user's overrides.
 
-Users write `generator.reader=parrot` and `model.id=...`. Whether such a key chooses a component or sets a value
-depends on the components above it, so overrides are applied from the top down. The result is plain data: nothing
-in it is ever interpolated.
+Hydra chooses the top-level components. Whether a key such as `generator.reader` chooses a component or sets a value
+depends on the components above it, so the other overrides are applied here, from the top down. The result is plain
+data, but for any object that was passed as a keyword.
 """
 
-import re
-from collections.abc import Sequence
-from dataclasses import Field
-from functools import reduce
-from itertools import product
+import dataclasses
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
-from hydra.core.config_store import ConfigStore
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
-from hydra.types import RunMode
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-
-from narrkit.config.schema import CHOICE, Config, node_for, settings_of
-from narrkit.core.errors import InputError, first_line, unknown
-from narrkit.core.progress import log
+from narrkit.config.loading import load_choice, load_command
+from narrkit.config.overrides import SHORTCUTS, Override
+from narrkit.config.schema import CHOICE, Config, class_of, name_of, settings_of
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Component
 from narrkit.registry.entries import installed
 
-MODEL_SHORTCUTS = {
-    "model": "model",
-    "backend": "model.backend",
-    "precision": "model.precision",
-    "adapter": "model.adapter",
-}
-"""Top-level keys that stand for a setting of the command's main model."""
-
-_HYDRA_ONLY = re.compile(r"[+~]|[^=]*[@/][^=]*=")
-
-_stored: dict[tuple[str, str], type] = {}
+CELLS = "cells"
+"""The key under which an experiment names its jobs, each with its overrides."""
 
 
-def compose(command: str, overrides: Sequence[str], main: str) -> Config:
-    """The config of a command whose main component is under the key `main`."""
-    choices, settings = [], []
-    for override in overrides:
-        if override.startswith(("hydra/launcher", "hydra.launcher")):
-            raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave the launcher out.")
-        if _HYDRA_ONLY.match(override):
-            choices.append(override)
-            continue
-        key, text = _split(override, main)
-        if installed().names(key):
-            choices.append(f"{key}={_checked_choice(key, key, text)}")
+@dataclass(frozen=True)
+class _Place:
+    """Where in a config a key leads, and what belongs there."""
+
+    parent: Config
+    name: str
+    key: str
+    annotation: Any = Any
+    kind: str | None = None
+    """The kind of component or preset that is chosen here, if one is."""
+    inline: type | None = None
+    """The class of its settings, if that is fixed, as a model's is."""
+
+
+def compose(
+    command: str, main: str, hydra_forms: Sequence[str], overrides: Sequence[Override], dataset_evaluators: bool
+) -> Config:
+    """The config of a command whose main component is of the kind `main`.
+
+    With `dataset_evaluators`, a dataset's usual evaluators take the place of the command's.
+    """
+    overrides = [override.in_full(main) for override in overrides]
+    top_level = {override.key: override for override in overrides if installed().names(override.key)}
+    by_name = {key: override for key, override in top_level.items() if isinstance(override.value, str | os.PathLike)}
+    if "evaluator" in by_name and _repeats_a_class(_evaluator_list(by_name["evaluator"])):
+        del by_name["evaluator"]  # Hydra would merge the two
+    choices = [_hydra_choice(override) for override in by_name.values()]
+    config = load_command(command, [*choices, *hydra_forms])
+    config.pop("hydra")
+    config.pop(CELLS, None)
+    from_experiment = [Override(key, config.pop(key)).in_full(main) for key in SHORTCUTS if key in config]
+
+    apply_all(config, [override for key, override in top_level.items() if key not in by_name])
+    _add_dependent_defaults(config, dataset_evaluators)
+    apply_all(config, from_experiment)
+    apply_all(config, [override for override in overrides if override.key not in top_level])
+    return config
+
+
+def apply_all(config: Config, overrides: Sequence[Override]) -> None:
+    """Apply the overrides to the config, those nearest to the top first."""
+    for override in sorted(overrides, key=lambda override: len(override.path)):
+        _apply(config, override)
+
+
+def choose(kind: str, name: str) -> Config:
+    """The config of a component or preset, by its name or its file's."""
+    node = load_choice(kind, _resolve(kind, kind, name))
+    # An evaluator stands under its class's name, also when a preset chose it.
+    return next(iter(node.values())) if kind == "evaluator" else node
+
+
+def choose_evaluators(evaluators: Sequence[Any]) -> Config:
+    """The `evaluator` node for some names and built evaluators. A second one of a class is `NAME-2`."""
+    nodes: Config = {}
+    for evaluator in evaluators:
+        node: Config | Component
+        if isinstance(evaluator, str | os.PathLike):
+            node = choose("evaluator", str(evaluator))
+            class_name = node[CHOICE]
         else:
-            settings.append((key, text))
-    config = _hydra(command, choices)
-    for key, text in sorted(settings, key=lambda pair: pair[0].count(".")):
-        _apply(config, key, text)
-    return config
+            node = _require_kind(evaluator, "evaluator", "evaluator")
+            class_name = name_of(node)
+        name, number = class_name, 1
+        while name in nodes:
+            number += 1
+            name = f"{class_name}-{number}"
+        nodes[name] = node
+    return nodes
 
 
-def expand_sweep(overrides: Sequence[str]) -> list[list[str]]:
-    """The overrides of each job of a sweep: every combination of `key=a,b` and `key=range(...)`."""
-    axes = []
-    for override in overrides:
-        try:
-            parsed = OverridesParser.create().parse_override(override)
-        except HydraException:
-            axes.append([override])
-            continue
-        options = parsed.sweep_string_iterator() if parsed.is_discrete_sweep() else ()
-        axes.append([f"{parsed.get_key_element()}={option}" for option in options] or [override])
-    return [list(job) for job in product(*axes)]
+def _add_dependent_defaults(config: Config, dataset_evaluators: bool) -> None:
+    """An objective has a dataset of its own, and a dataset may have evaluators of its own."""
+    if "objective" in config and "dataset" not in config:
+        config["dataset"] = choose("dataset", _class_at(config, "objective").default_dataset)
+    if dataset_evaluators and "dataset" in config:
+        usual = _class_at(config, "dataset").default_evaluators
+        if usual:
+            config["evaluator"] = choose_evaluators(usual)
 
 
-def class_of(kind: str, node: Config) -> type:
-    """The class that a config node names."""
-    source = installed().find(kind, str(node.get(CHOICE))).source
-    if isinstance(source, Path):
-        raise InputError(f"'{CHOICE}' must name a component, and '{node[CHOICE]}' is a preset.")
-    return source
+def _class_at(config: Config, kind: str) -> Any:
+    node = config[kind]
+    return type(node) if isinstance(node, Component) else class_of(kind, node, kind)
 
 
-def _split(override: str, main: str) -> tuple[str, str]:
-    key, equals, text = override.partition("=")
-    if not equals:
-        raise InputError(f"'{override}' is not an override. Write key=value, such as reader=tfidf.")
-    head, dot, rest = key.partition(".")
-    return (f"{main}.{MODEL_SHORTCUTS[head]}{dot}{rest}" if head in MODEL_SHORTCUTS else key), text
-
-
-def _apply(config: Config, key: str, text: str) -> None:
+def _apply(config: Config, override: Override) -> None:
     """Set a value, or put a component in a slot."""
-    *parents, name = key.split(".")
-    kind, annotation = _locate(config, key)
-    parent = reduce(dict.__getitem__, parents, config)
-    if kind is None:
-        parent[name] = _parse(text, annotation)
-    elif kind == "model" and text not in installed().names(kind) and ("/" in text or Path(text).is_dir()):
-        parent[name]["id"] = _parse(text, str)
+    place = _locate(config, override)
+    if override.key == "evaluator":
+        config["evaluator"] = choose_evaluators(_evaluator_list(override))
+    elif place.kind is None:
+        place.parent[place.name] = override.value_as(place.annotation)
+    elif isinstance(override.value, Mapping):
+        settings = dict(override.value)
+        if CHOICE in settings:
+            _apply(config, Override(override.key, settings.pop(CHOICE)))
+        apply_all(config, [Override(f"{override.key}.{name}", value) for name, value in settings.items()])
+    elif isinstance(override.value, str | os.PathLike):
+        _choose_at(place, place.kind, override)
+    elif place.inline and isinstance(override.value, place.inline):
+        place.parent[place.name] = override.value
     else:
-        chosen = _hydra("component", [f"+{kind}={_checked_choice(kind, key, text)}"])[kind]
-        # A model's preset says only which checkpoint, so how the component runs it stays.
-        parent[name] = parent[name] | chosen if kind == "model" else chosen
+        place.parent[place.name] = _require_kind(override.value, place.kind, place.key)
 
 
-def _locate(config: Config, key: str) -> tuple[str | None, Any]:
-    """The kind of component that `key` chooses, if it chooses one, and the type of its value."""
-    top, *path = key.split(".")
+def _choose_at(place: _Place, kind: str, override: Override) -> None:
+    name = override.value_as(str) or "null"
+    if kind != "model":
+        place.parent[place.name] = choose(kind, _resolve(kind, place.key, name))
+        return
+    is_preset = isinstance(override.value, str) and name in installed().names(kind)
+    is_id = isinstance(override.value, os.PathLike) or "/" in name or Path(name).is_dir()
+    chosen = {"id": name} if is_id and not is_preset else choose(kind, _resolve(kind, place.key, name))
+    # A model's preset says only which checkpoint, so how the component runs it stays.
+    _node_at(place, override).update(chosen)
+
+
+def _locate(config: Config, override: Override) -> _Place:
+    top, *rest = override.path
     kind = top if installed().names(top) else None
-    if top not in config:
+    brings_its_own = kind is not None and not rest
+    if top not in config and not brings_its_own:
         if kind:
-            raise InputError(f"There is no {kind} here for {key} to change. Choose one first, with {kind}=NAME.")
-        raise unknown("setting", top, [*config, *MODEL_SHORTCUTS])
-    node, annotation, where = config[top], Any, top
-    if top == "evaluator":
-        if path[0] not in node or len(path) == 1:
-            raise InputError(f"{key} is no setting. Write evaluator.NAME.SETTING, with NAME one of: {', '.join(node)}.")
-        node, where = node[path[0]], f"{top}.{path.pop(0)}"
-    field: Field[Any] | None = None
-    for name in path:
-        if not kind:
-            raise InputError(f"{where} is a single value, so there is no {key}.")
-        cls = field.metadata["inline"] if field and "inline" in field.metadata else class_of(kind, node)
-        field = settings_of(cls).get(name)
-        if field is None and name == "model":
-            raise InputError(f"{where}={node[CHOICE]} uses no model. Choose a {kind} that does, or leave that out.")
-        if field is None:
-            raise unknown(f"{where} setting", name, settings_of(cls))
-        kind, annotation = field.metadata.get("kind"), get_type_hints(cls)[name]
-        node, where = node[name], f"{where}.{name}"
-    return kind, annotation
-
-
-def _checked_choice(kind: str, key: str, text: str) -> str:
-    """The name of a component or preset, or a list of evaluators, once each is known to exist."""
-    if "," in text and kind != "evaluator":
-        raise InputError(f"{key}={text} names several. Choose one, or sweep over them with `narrkit eval -m`.")
-    try:
-        names = [installed().resolve(kind, name.strip()) for name in text.strip("[]").split(",")]
-    except InputError as error:
-        others = " Give any other model as its hub name (owner/name), its folder, or with model.id=."
-        raise InputError(f"{error}{others if kind == 'model' else ''}") from None
-    return f"[{','.join(names)}]" if kind == "evaluator" else names[0]
-
-
-def _parse(text: str, annotation: Any) -> Any:
-    """A value in Hydra's grammar. Text that is not quoted is taken as typed, with its commas, braces and accents."""
-    if annotation in (str, str | None) and text != "null" and not re.fullmatch(r"""(['"]).*\1""", text, re.DOTALL):
-        return text
-    try:
-        parsed = OverridesParser.create().parse_override(f"value={text}")
-    except HydraException:
-        return text
-    return text if parsed.is_sweep_override() else parsed.value()
-
-
-def config_loader() -> ConfigLoaderImpl:
-    """A loader of our own, since hydra.compose fails inside a program that uses Hydra itself."""
-    if not version.getbase():
-        version.setbase("1.3")
-    registry = installed()
-    for entry in registry:
-        if isinstance(entry.source, type) and _stored.get((entry.kind, entry.name)) is not entry.source:
-            _store(entry.kind, entry.name, entry.source)
-    search_path = create_config_search_path(None)
-    for folder in registry.config_dirs:
-        search_path.prepend("narrkit", f"file://{folder}")
-    return ConfigLoaderImpl(search_path)
-
-
-def _store(kind: str, name: str, cls: type) -> None:
-    _stored[kind, name] = cls
-    try:
-        ConfigStore.instance().store(name, node_for(name, cls), kind, f"{kind}.{name}" if kind == "evaluator" else None)
-    except Exception as error:  # one plugin's mistake must not stop the commands that do not use it
-        log.warning("%s=%s has a default that YAML cannot hold: %s.", kind, name, first_line(error))
-
-
-def _hydra(command: str, overrides: list[str]) -> Config:
-    try:
-        composed = config_loader().load_configuration(command, overrides, RunMode.RUN, from_shell=False)
-    except (HydraException, OmegaConfBaseException) as error:
-        if unused := re.match(r"Could not override '(\w+)'\. No match", str(error)):
             raise InputError(
-                f"This command has no {unused[1]} to choose. `narrkit config` shows what it has."
-            ) from None
-        raise InputError(f"The settings cannot be composed: {first_line(error)}.") from error
-    config = cast(Config, OmegaConf.to_container(composed, resolve=False))
-    del config["hydra"]
-    return config
+                f"There is no {kind} here for {override.key} to change. Choose one first, with {kind}=NAME, "
+                "if this command takes one."
+            )
+        raise unknown("setting", top, [*config, *SHORTCUTS])
+    place = _Place(config, top, top, kind=kind)
+    if top == "evaluator" and rest:
+        name = rest.pop(0)
+        if name not in config[top] or not (rest or isinstance(override.value, Mapping)):
+            names = ", ".join(config[top])
+            raise InputError(f"{override.key} is no setting. Write evaluator.NAME.SETTING, with NAME one of: {names}.")
+        place = _Place(config[top], name, f"{top}.{name}", kind=top)
+    while rest:
+        if place.kind is None:
+            return _entry_of_mapping(place, ".".join(rest), override)
+        place = _setting_of(place, place.kind, rest.pop(0), override)
+    return place
+
+
+def _setting_of(place: _Place, kind: str, name: str, override: Override) -> _Place:
+    node = _node_at(place, override)
+    cls = place.inline or class_of(kind, node, place.key)
+    field = settings_of(cls).get(name)
+    if field is None and name == "model":
+        raise InputError(f"{place.key}={node[CHOICE]} uses no model. Choose a {kind} that does, or leave that out.")
+    if field is None:
+        raise unknown(f"{place.key} setting", name, settings_of(cls))
+    annotation = get_type_hints(cls)[name]
+    return _Place(
+        node, name, f"{place.key}.{name}", annotation, field.metadata.get("kind"), field.metadata.get("inline")
+    )
+
+
+def _entry_of_mapping(place: _Place, name: str, override: Override) -> _Place:
+    """One entry of a setting that is a dict, as in `dataset.columns.story=context`."""
+    for annotation in (place.annotation, *get_args(place.annotation)):
+        if get_origin(annotation) in (dict, Mapping):
+            entries = dict(place.parent[place.name] or {})  # a copy, as it may be the caller's own
+            place.parent[place.name] = entries
+            return _Place(entries, name, override.key, get_args(annotation)[1])
+    raise InputError(f"{place.key} is a single value, so there is no {override.key}.")
+
+
+def _node_at(place: _Place, override: Override) -> Config:
+    """The settings at a place, ready to be changed."""
+    node = place.parent[place.name]
+    if isinstance(node, Component):
+        raise InputError(f"{override.key} cannot change a component that is already built. Set it on the component.")
+    if dataclasses.is_dataclass(node):  # a Model is only its settings
+        node = {name: getattr(node, name) for name in settings_of(node)}
+        place.parent[place.name] = node
+    if not isinstance(node, dict):
+        raise InputError(f"{place.key} must be a {place.kind}'s settings, not {node!r}.")
+    return node
+
+
+def _require_kind(value: object, kind: str, key: str) -> Component:
+    if not isinstance(value, Component) or kind != value.KIND:
+        raise InputError(f"{key} takes the name of a {kind}, or one that is built, and not {value!r:.60}.")
+    return value
+
+
+def _evaluator_list(override: Override) -> list[Any]:
+    """What `evaluator=` names: one evaluator or a list, as text or as objects."""
+    if isinstance(override.value, str):
+        names = [name.strip(" '\"") for name in override.value.strip("[]").split(",")]
+        return [name for name in dict.fromkeys(names) if name]
+    return list(override.value) if isinstance(override.value, list | tuple) else [override.value]
+
+
+def _repeats_a_class(evaluators: Sequence[str]) -> bool:
+    classes = [choose("evaluator", str(name))[CHOICE] for name in evaluators]
+    return len(set(classes)) < len(classes)
+
+
+def _hydra_choice(override: Override) -> str:
+    kind = override.key
+    if kind == "evaluator":
+        names = [_resolve(kind, kind, str(name)) for name in _evaluator_list(override)]
+        return f"evaluator=[{','.join(names)}]"
+    return f"{kind}={_resolve(kind, kind, override.value_as(str) or 'null')}"
+
+
+def _resolve(kind: str, key: str, name: str) -> str:
+    """The registry's name for what the user wrote, once it is known to exist."""
+    if "," in name:
+        raise InputError(f"{key}={name} names several. Choose one, or sweep over them with `narrkit eval -m`.")
+    try:
+        return installed().resolve(kind, name.strip("[] "))
+    except InputError as error:
+        if kind != "model":
+            raise
+        others = "Give any other model as its hub name (owner/name), its folder, or with model.id=."
+        raise InputError(f"{error} {others}") from None

@@ -17,30 +17,38 @@ from narrkit.registry.entries import summary_of
 
 
 def explained(job: Job) -> str:
-    lines = [line for kind, component in job.components.items() for line in _nested(kind, component)]
+    """The job's config as YAML."""
+    text = "".join(_section(kind, component) for kind, component in job.components.items())
     if job.evaluators:
-        lines += ["evaluator:", *(f"  {line}" for name, one in job.evaluators.items() for line in _nested(name, one))]
-    return "\n".join([*lines, f"seed: {job.seed}"])
+        evaluators = "".join(_section(name, evaluator) for name, evaluator in job.evaluators.items())
+        text += "evaluator:\n" + textwrap.indent(evaluators, "  ")
+    return f"{text}seed: {job.seed}"
 
 
-def _nested(key: str, component: Any) -> Iterator[str]:
-    yield f"{key}:"
+def _section(key: str, component: Any) -> str:
+    """A component's settings, indented under its key."""
     notes = _help(type(component)) | {CHOICE: summary_of(type(component))}
+    body = ""
     for name, value in describe(component).items():
-        if note := notes.get(name):
-            yield from textwrap.wrap(note, 100, initial_indent="  # ", subsequent_indent="  # ")
-        if dataclasses.is_dataclass(part := getattr(component, name, None)):
-            yield from (f"  {line}" for line in _nested(name, part))
+        for line in textwrap.wrap(notes.get(name, ""), 96):
+            body += f"# {line}\n"
+        part = getattr(component, name, None)
+        if dataclasses.is_dataclass(part):
+            body += _section(name, part)
         else:
-            yield textwrap.indent(yaml.safe_dump({name: value}, sort_keys=False, allow_unicode=True), "  ").rstrip("\n")
+            body += yaml.safe_dump({name: value}, sort_keys=False, allow_unicode=True)
+    return f"{key}:\n" + textwrap.indent(body, "  ")
 
 
 def _help(cls: type) -> dict[str, str]:
     """The docstring under each field, and its choices if it has a few."""
-    notes = {name: note for base in reversed(cls.__mro__) for name, note in _field_docstrings(base)}
+    notes: dict[str, str] = {}
+    for base in reversed(cls.__mro__):
+        notes.update(_field_docstrings(base))
     for name, annotation in get_type_hints(cls).items():
         if get_origin(annotation) is Literal:
-            notes[name] = f"{notes.get(name, '')} One of: {', '.join(map(str, get_args(annotation)))}.".strip()
+            choices = ", ".join(map(str, get_args(annotation)))
+            notes[name] = f"{notes.get(name, '')} One of: {choices}.".strip()
     return notes
 
 

@@ -1,21 +1,28 @@
 """The components of one command, from the arguments that the command line and the Python API share."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import NonNegativeInt
 
-from narrkit.config.build import as_overrides, build, describe, parts, validate
-from narrkit.config.compose import MODEL_SHORTCUTS, compose
-from narrkit.config.schema import Config
-from narrkit.core.errors import InputError
-from narrkit.core.interfaces import Component, Evaluator
+from narrkit.config.build import build, describe, parts, validate
+from narrkit.config.compose import CELLS, choose_evaluators, compose
+from narrkit.config.experiments import EXPERIMENT, NO_CELL, Experiment, experiment_in
+from narrkit.config.overrides import SHORTCUTS, Override, is_for_launcher, is_hydra_form, key_of, read_overrides
+from narrkit.config.schema import Config, settings_of
+from narrkit.core.errors import InputError, unknown
+from narrkit.core.interfaces import Evaluator
+from narrkit.registry.entries import installed
 
-CELLS = "cells"
-"""The key under which an experiment names its jobs, each with its overrides."""
+CONFIG_DIR = "config_dir"
+"""The keyword that does what `--config-dir` does."""
 
-# The component whose model `model=`, `backend=`, `precision=` and `adapter=` change.
+FOR_EVALUATION = "eval."
+"""What the overrides for the evaluation after training open with."""
+
+# The component whose model the shortcuts change.
 _MAIN = {
     "ask": "reader",
     "eval": "reader",
@@ -33,52 +40,77 @@ class Job:
     components: Mapping[str, Any]
     evaluators: Mapping[str, Evaluator]
     seed: int
+    names_evaluators: bool = True
+    """Whether the user chose or set the evaluators. If not, the data may have a say."""
+    names_precision: bool = True
+    """Whether the main model's precision comes from the user, a preset or an experiment, and not from a default."""
 
     @classmethod
     def compose(cls, command: str, overrides: Sequence[str], settings: Mapping[str, object]) -> "Job":
-        """Apply overrides and keyword settings to a command's defaults. A setting may be a ready component."""
-        ready = {key: value for key, value in settings.items() if isinstance(value, Component)}
-        overrides = [*overrides, *as_overrides({key: settings[key] for key in settings if key not in ready})]
-        keys = {override.lstrip("+").partition("=")[0].partition(".")[0] for override in overrides}
-        if command == "eval" and "generator" in {*keys, *ready}:
+        """Apply overrides and keyword settings to a command's defaults. A setting may be a built component."""
+        keywords = dict(settings)
+        with installed().including(keywords.pop(CONFIG_DIR, None)):
+            typed = [*overrides, *(f"{key}={keywords.pop(key)}" for key in (EXPERIMENT, CELLS) if keywords.get(key))]
+            keywords.pop(EXPERIMENT, None)
+            experiment = experiment_in(command, typed)
+            return cls._compose(experiment, _one_job(experiment, typed, keywords), keywords)
+
+    @classmethod
+    def _compose(cls, experiment: Experiment, typed: Sequence[str], keywords: Mapping[str, object]) -> "Job":
+        hydra_forms = list(filter(is_hydra_form, typed))
+        overrides = read_overrides(typed, keywords)
+        keys = [*map(key_of, typed), *keywords]
+        top_keys = {key.partition(".")[0] for key in keys}
+        command = experiment.command
+        if command == "eval" and "generator" in top_keys:
             command = "eval-generator"
         main = _MAIN[command]
-        if clash := keys & {*ready, *(MODEL_SHORTCUTS if main in ready else ())}:
-            raise InputError(f"{min(clash)} cannot change a component that is already built. Set it on the component.")
-        job = cls.from_config(compose(command, overrides, main), ready)
-        if "objective" in job.components and "dataset" not in job.components:
-            dataset = f"dataset={job.components['objective'].default_dataset}"
-            return cls.from_config(compose(command, [dataset, *overrides], main), ready)
-        return job
+
+        hydra_keys = {key_of(form).partition(".")[0] for form in hydra_forms}
+        chooses_evaluators = experiment.sets_evaluators or "evaluator" in {*keys, *hydra_keys}
+        dataset_evaluators = command == "eval" and not chooses_evaluators
+        config = compose(command, main, [*experiment.hydra_choice, *hydra_forms], overrides, dataset_evaluators)
+        job = cls.from_config(config, {})
+        sets_precision = any(key.rpartition(".")[2] == "precision" for key in map(key_of, hydra_forms))
+        return replace(
+            job,
+            names_evaluators=chooses_evaluators or "evaluator" in top_keys,
+            names_precision=bool(experiment.name) or sets_precision or _names_precision(job, main, overrides),
+        )
 
     @classmethod
     def from_config(cls, config: Config, ready: Mapping[str, Any]) -> "Job":
         """Build a composed or saved config, with the `ready` components in place of the config's."""
-        nodes = {key: node for key, node in config.items() if key not in {"seed", "evaluator", CELLS, *ready}}
-        components = {key: build(key, node, key) for key, node in nodes.items()} | dict(ready)
-        if evaluator := components.pop("evaluator", None):
-            evaluators = {describe(evaluator)["component"]: evaluator}
-        else:
-            chosen = config.get("evaluator") or {}
-            evaluators = {name: build("evaluator", node, f"evaluator.{name}") for name, node in chosen.items()}
-        return cls(components, evaluators, validate(NonNegativeInt, config.get("seed", 0), "seed"))
+        nodes = {**config, **ready}
+        seed = validate(NonNegativeInt, nodes.pop("seed", 0), "seed")
+        evaluators = _build_evaluators(nodes.pop("evaluator", None) or {})
+        components = {}
+        for kind, node in nodes.items():
+            if not installed().names(kind):
+                raise unknown("setting", kind, {*nodes, *SHORTCUTS, "seed"} - {kind})
+            components[kind] = build(kind, node, kind)
+        return cls(components, evaluators, seed)
+
+    def with_default_evaluators(self, names: Sequence[str]) -> "Job":
+        """This job with those evaluators, unless there are none or the user has chosen their own."""
+        if self.names_evaluators or not names:
+            return self
+        return replace(self, evaluators=_build_evaluators(choose_evaluators(names)))
 
     def config(self) -> Config:
         """The config that builds this job again."""
         config: Config = {kind: describe(component) for kind, component in self.components.items()}
         if self.evaluators:
             config["evaluator"] = {name: describe(evaluator) for name, evaluator in self.evaluators.items()}
-        return config | {"seed": self.seed}
+        config["seed"] = self.seed
+        return config
 
     def parts(self) -> list[Any]:
         """Every component and model of the job, the nested ones too."""
-        return [part for top in (*self.components.values(), *self.evaluators.values()) for part in parts(top)]
-
-
-def cells_of(overrides: Sequence[str]) -> dict[str, list[str]]:
-    """The jobs of the experiment that the overrides choose, if it has several."""
-    chosen = [override for override in overrides if override.startswith("experiment=")]
-    return compose("train", chosen, "trainer").get(CELLS, {}) if chosen else {}
+        found: list[Any] = []
+        for component in (*self.components.values(), *self.evaluators.values()):
+            found += parts(component)
+        return found
 
 
 def with_later_settings(saved: Config) -> Config:
@@ -87,3 +119,40 @@ def with_later_settings(saved: Config) -> Config:
         return Job.from_config(saved, {}).config()
     except InputError:  # it names a component that only the program that saved it could build
         return saved
+
+
+def _one_job(experiment: Experiment, typed: Sequence[str], keywords: Mapping[str, object]) -> list[str]:
+    """The overrides with their cell's, once it is clear that they ask for no sweep."""
+    if any(map(is_for_launcher, typed)):
+        raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave out Hydra's own settings.")
+    overrides = experiment.for_one_job(typed)
+    open_axes = experiment.open_axes([*overrides, *keywords])
+    if open_axes and NO_CELL not in typed:
+        raise InputError(f"This experiment sweeps over {open_axes[0]}. Add -m, or give {key_of(open_axes[0])} a value.")
+    if experiment.command == "train":  # a cell may also have settings for the evaluation that follows
+        return [override for override in overrides if override in typed or not override.startswith(FOR_EVALUATION)]
+    return overrides
+
+
+def _build_evaluators(nodes: Any) -> dict[str, Evaluator]:
+    if not isinstance(nodes, dict):
+        raise InputError(f"evaluator must hold each evaluator's settings under its name, not {nodes!r}.")
+    return {name: build("evaluator", node, f"evaluator.{name}") for name, node in nodes.items()}
+
+
+def _names_precision(job: Job, main: str, overrides: Sequence[Override]) -> bool:
+    for given in overrides:
+        override = given.in_full(main)
+        is_object = not isinstance(override.value, str) and not hasattr(override.value, "__fspath__")
+        if override.key == f"{main}.model.precision" or (is_object and override.key in (main, f"{main}.model")):
+            return True
+    component = job.components.get(main)
+    field = settings_of(component).get("model") if dataclasses.is_dataclass(component) else None
+    if field is None or "inline" not in field.metadata:
+        return False
+    default = field.metadata["values"].get("precision", field.metadata["inline"].precision)
+    return job.components[main].model.precision != default  # a preset changed it
+
+
+def cells_of(overrides: Sequence[str]) -> dict[str, list[str]]:
+    return experiment_in("train", overrides).cells

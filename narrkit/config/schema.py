@@ -3,14 +3,40 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, fields
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
+
+from narrkit.core.errors import InputError
+from narrkit.registry.entries import installed
 
 Config = dict[str, Any]
 
 CHOICE = "component"
 """The config key that says which component a node builds."""
+
+NO_DEFAULT = "???"
+"""Hydra's mark for a setting that must be given."""
+
+
+def class_of(kind: str, node: Any, where: str) -> type:
+    """The class that a config node names. `where` is the node's path, for messages."""
+    if not isinstance(node, dict) or CHOICE not in node:
+        raise InputError(
+            f"{where} must be a {kind}'s settings, with its name under '{CHOICE}', and not {node!r:.60}. "
+            f"An experiment chooses one in its defaults list, with `- override /{kind}: NAME`."
+        )
+    source = installed().find(kind, str(node[CHOICE])).source
+    if isinstance(source, Path):
+        raise InputError(f"'{CHOICE}' must name a component, and '{node[CHOICE]}' is a preset.")
+    return source
+
+
+def name_of(component: object) -> str:
+    """The name that a component is registered under, or else its class's."""
+    entry = installed().entry_of(component)
+    return entry.name if entry else type(component).__qualname__
 
 
 def settings_of(cls: Any) -> dict[str, Field[Any]]:
@@ -26,6 +52,7 @@ def node_for(name: str, cls: type) -> Config:
 
 
 def _defaults(cls: type, given: Mapping[str, Any], prefix: str, slots: list[Config]) -> Config:
+    """The default of each setting, or the value `given` for it. Each slot is added to `slots` instead."""
     node = {}
     for name, field in settings_of(cls).items():
         path = prefix + name
@@ -34,14 +61,14 @@ def _defaults(cls: type, given: Mapping[str, Any], prefix: str, slots: list[Conf
         if "kind" in field.metadata:
             slots.append({f"/{field.metadata['kind']}@{path}": field.metadata["choice"]})
         else:
-            node[name] = to_jsonable_python(given[name] if name in given else _default(field))
+            node[name] = to_jsonable_python(given[name] if name in given else default_of(field))
     return node
 
 
-def _default(field: Field[Any]) -> Any:
+def default_of(field: Field[Any]) -> Any:
     if field.default_factory is not MISSING:
         return field.default_factory()
-    return "???" if field.default is MISSING else field.default
+    return NO_DEFAULT if field.default is MISSING else field.default
 
 
 def inline(cls: type, kind: str, **values: Any) -> Any:

@@ -6,11 +6,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pluggy
 
@@ -24,6 +25,9 @@ C = TypeVar("C", bound=Component)
 
 FILE_VERSION = "file-"
 """What the version of a plugin that is one local file opens with. The rest is the file's hash."""
+
+_NOT_PRESETS = {"defaults", "hydra"}
+_PYTHON_FILE = re.compile(r"(?P<file>.+\.py)(?::(?P<wanted>[\w-]+))?")
 
 hookimpl = pluggy.HookimplMarker("narrkit")
 _hookspec = pluggy.HookspecMarker("narrkit")
@@ -63,7 +67,7 @@ class Entry:
     def summary(self) -> str:
         """The first line of the docstring, or of the comment that opens the preset."""
         if isinstance(self.source, Path):
-            comment = re.match(r"(?:# @package.*\n)?# (.*)", self.source.read_text(encoding="utf-8"))
+            comment = re.match(r"(?:# @package.*\n)?# (.*)", self.source.read_text(encoding="utf-8-sig"))
             return comment[1] if comment else ""
         return summary_of(self.source)
 
@@ -81,19 +85,55 @@ class Registry:
         self._claims: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self._files: set[Path] = set()
         self.config_dirs: list[Path] = []
+        """The folders of presets: the plugins', and then those in `user_dirs`."""
+        self.user_dirs: list[Path] = []
 
     def add(self, plugin: object, name: str, version: str, package: str = "") -> None:
         """Take in everything that a plugin offers, or nothing if any of it is malformed."""
         self._manager.register(plugin)
         others = [other for other in self._manager.get_plugins() if other is not plugin]
-        offers = self._manager.subset_hook_caller("narrkit_components", others)()
-        folders = [Path(folder) for folder in self._manager.subset_hook_caller("narrkit_config_dir", others)()]
-        found = [_component_entry(key, cls, name, version, package) for offer in offers for key, cls in offer.items()]
-        presets = [file for folder in folders for file in sorted(folder.glob("*/*.yaml"))]
-        found += [Entry(file.parent.name, file.stem, name, version, file, package) for file in presets]
-        self.config_dirs += folders
-        for entry in found:
+        entries = []
+        for components in self._manager.subset_hook_caller("narrkit_components", others)():
+            entries += [_component_entry(key, cls, name, version, package) for key, cls in components.items()]
+        for folder in self._manager.subset_hook_caller("narrkit_config_dir", others)():
+            entries += _preset_entries(Path(folder), name, version, package)
+            self.config_dirs.append(Path(folder))
+        for entry in entries:
             self._claims[entry.kind, entry.name].append(entry)
+
+    @contextmanager
+    def including(self, folders: Any) -> Iterator[None]:
+        """Know the presets and experiments of a user's own folder, a list of folders or None, within a block."""
+        given = [folders] if isinstance(folders, str | os.PathLike) else folders or []
+        resolved = dict.fromkeys(Path(folder).expanduser().resolve() for folder in given)
+        new_folders = [folder for folder in resolved if folder not in self.config_dirs]
+        entries = []
+        for folder in new_folders:
+            entries += self._user_entries(folder)
+        for entry in entries:
+            self._claims[entry.kind, entry.name].append(entry)
+        self.config_dirs += new_folders
+        self.user_dirs += new_folders
+        try:
+            yield
+        finally:
+            for entry in entries:
+                self._claims[entry.kind, entry.name].remove(entry)
+            for folder in new_folders:
+                self.config_dirs.remove(folder)
+                self.user_dirs.remove(folder)
+
+    def _user_entries(self, folder: Path) -> list[Entry]:
+        if not folder.is_dir():
+            raise InputError(f"There is no folder {folder}. Give --config-dir the folder of your presets.")
+        entries = _preset_entries(folder, str(folder), "", "")
+        for entry in entries:
+            # Hydra would let the file stand in for the component, even where that is only a default.
+            if any(isinstance(claim.source, type) for claim in self._claims.get((entry.kind, entry.name), [])):
+                raise InputError(f"{entry.source} has the name of the {entry.kind} '{entry.name}'. Rename the file.")
+        if not entries and any(folder.glob("*.yaml")):
+            log.warning("%s has no presets. They go one folder down, as in experiment/NAME.yaml.", folder)
+        return entries
 
     def add_class(self, cls: type[Component], name: str, plugin: str, version: str) -> None:
         """A class that is defined again, as in a notebook, takes the place of its earlier self."""
@@ -103,8 +143,10 @@ class Registry:
 
     def add_file(self, file: Path) -> str:
         """Run a Python file, take in the components that it defines, and return its name as a plugin."""
-        if (file := file.expanduser().resolve()) not in self._files:
-            module, version = import_file(file), f"{FILE_VERSION}{digest(file.read_bytes().hex())[:8]}"
+        file = file.expanduser().resolve()
+        if file not in self._files:
+            module = import_file(file)
+            version = FILE_VERSION + digest(file.read_bytes().hex())[:8]
             if hasattr(module, "narrkit_components"):
                 self.add(module, file.name, version)
             else:
@@ -115,21 +157,27 @@ class Registry:
 
     def resolve(self, kind: str, name: str) -> str:
         """The name that an override stands for: itself, or for `FILE.py` or `FILE.py:Class`, that component's."""
-        if not (match := re.fullmatch(r"(.+\.py)(?::([\w-]+))?", name)):
+        in_file = _PYTHON_FILE.fullmatch(name)
+        if not in_file:
             return self.find(kind, name).name
-        plugin = self.add_file(Path(match[1]))
-        entries = [entry for entry in self if (entry.plugin, entry.kind) == (plugin, kind)]
-        own = {entry.source.__name__: entry.name for entry in entries if isinstance(entry.source, type)}
-        chosen = [own[cls] for cls in own if match[2] in (None, cls, own[cls])]
+        file, wanted = in_file["file"], in_file["wanted"]
+        plugin = self.add_file(Path(file))
+        classes, chosen = [], []
+        for entry in self:
+            if entry.plugin == plugin and entry.kind == kind and isinstance(entry.source, type):
+                classes.append(entry.source.__name__)
+                if wanted in (None, entry.source.__name__, entry.name):
+                    chosen.append(entry.name)
         if len(chosen) != 1:
-            raise InputError(f"Name one {kind} of {match[1]}, as {match[1]}:CLASS. It has: {', '.join(own) or 'none'}.")
+            raise InputError(f"Name one {kind} of {file}, as {file}:CLASS. It has: {', '.join(classes) or 'none'}.")
         return self.find(kind, chosen[0]).name
 
     def __iter__(self) -> Iterator[Entry]:
-        return (entry for key in sorted(self._claims) for entry in self._claims[key])
+        for key in sorted(self._claims):
+            yield from self._claims[key]
 
     def names(self, kind: str) -> set[str]:
-        return {name for claimed_kind, name in self._claims if claimed_kind == kind}
+        return {name for (claimed_kind, name), claims in self._claims.items() if claimed_kind == kind and claims}
 
     def find(self, kind: str, name: str) -> Entry:
         claims = self._claims.get((kind, name))
@@ -142,8 +190,11 @@ class Registry:
 
     def adapter_folder(self, name: str) -> Path | None:
         """The adapter of that name that a plugin ships, at `adapter/<name>/` among its presets."""
-        folders = (folder for presets in self.config_dirs for folder in presets.glob("adapter/*/"))
-        return next((folder for folder in folders if folder.name == name), None)
+        for presets in self.config_dirs:
+            for folder in presets.glob("adapter/*/"):
+                if folder.name == name:
+                    return folder
+        return None
 
     def entry_of(self, component: object) -> Entry | None:
         """The entry of a component's class, if a plugin offers it."""
@@ -154,6 +205,16 @@ def _component_entry(key: str, cls: type[Component], plugin: str, version: str, 
     if not (isinstance(cls, type) and issubclass(cls, Component) and dataclasses.is_dataclass(cls)):
         raise TypeError(f"'{key}' must be a dataclass that subclasses a kind, such as narrkit.Reader")
     return Entry(cls.KIND, key.rpartition("/")[2], plugin, version, cls, package)
+
+
+def _preset_entries(folder: Path, plugin: str, version: str, package: str) -> list[Entry]:
+    """One for each `<kind>/<name>.yaml`. Experiments may also lie in folders of their own, as `paper/table1`."""
+    entries = []
+    for file in sorted({*folder.glob("*/*.yaml"), *folder.glob("experiment/**/*.yaml")}):
+        kind, _, name = file.relative_to(folder).with_suffix("").as_posix().partition("/")
+        if kind not in _NOT_PRESETS:
+            entries.append(Entry(kind, name, plugin, version, file, package))
+    return entries
 
 
 @cache

@@ -13,11 +13,11 @@ from narrkit.core.interfaces import Component
 
 
 def import_file(file: Path) -> ModuleType:
-    """Under its own name and with its folder on the path, so that its neighbours and worker processes can import it."""
+    """Import a file under its own name. Its folder goes on the path, for its neighbours and for worker processes."""
     spec = spec_from_file_location(file.stem, file)
     if not file.is_file() or spec is None or spec.loader is None:
         raise InputError(f"There is no Python file {file}. Check the path.")
-    if "." in file.stem or ((rival := find_spec(file.stem)) and Path(str(rival.origin)).resolve() != file):
+    if "." in file.stem or _is_name_taken(file):
         raise InputError(f"{file} has a dot in its name, or the name of another module. Rename it.")
     sys.path.append(str(file.parent))
     module = sys.modules[file.stem] = module_from_spec(spec)
@@ -29,16 +29,20 @@ def import_file(file: Path) -> ModuleType:
     return module
 
 
+def _is_name_taken(file: Path) -> bool:
+    namesake = find_spec(file.stem)
+    return namesake is not None and Path(str(namesake.origin)).resolve() != file
+
+
 def components_in(module: ModuleType) -> dict[str, type[Component]]:
-    """Those that it defines, each named as its class is: LastSentence is last-sentence."""
+    """The components that a module defines, each named after its class: LastSentence is last-sentence."""
     found = {}
     for name, cls in inspect.getmembers(module, inspect.isclass):
-        if issubclass(cls, Component) and cls.__module__ == module.__name__:
-            if inspect.isabstract(cls) and not cls.__subclasses__():
-                raise InputError(
-                    f"{name} in {module.__file__} lacks the method `{min(cls.__abstractmethods__)}`. Add it."
-                )
-            if not inspect.isabstract(cls):
-                key = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", name).lower()
-                found[key] = cls if dataclasses.is_dataclass(cls) else dataclasses.dataclass(cls)
+        if not issubclass(cls, Component) or cls.__module__ != module.__name__:
+            continue
+        if not inspect.isabstract(cls):
+            key = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", name).lower()
+            found[key] = cls if dataclasses.is_dataclass(cls) else dataclasses.dataclass(cls)
+        elif not cls.__subclasses__():  # or else it is the base of the file's other classes
+            raise InputError(f"{name} in {module.__file__} lacks the method `{min(cls.__abstractmethods__)}`. Add it.")
     return found

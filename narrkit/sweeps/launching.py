@@ -9,13 +9,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hydra.core.plugins import Plugins
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
-from hydra.types import HydraContext, RunMode
+from hydra.types import RunMode
 from omegaconf.errors import OmegaConfBaseException
 
-from narrkit.config.compose import config_loader
+from narrkit.config.hydra_internals import new_launcher
+from narrkit.config.loading import config_loader
 from narrkit.core.errors import InputError, first_line
 from narrkit.core.progress import log
 
@@ -42,16 +42,12 @@ def launcher_for(overrides: Sequence[str], folder: Path) -> Callable[[Jobs], lis
     config.hydra.sweep.dir = str(logs).replace("${", r"\${")
 
     def launch(jobs: Jobs) -> list[str]:
-        from hydra._internal.callbacks import Callbacks
-
         reports = [logs / f"{number}.error" for number in range(len(jobs))]
         logs.mkdir(exist_ok=True)
         for report in reports:
             report.write_text(_NEVER_ENDED, encoding="utf-8")
         task = partial(_in_own_process, [pickle.dumps(job) for job in zip(jobs, reports, strict=True)])
-        launcher = Plugins.instance().instantiate_launcher(
-            hydra_context=HydraContext(loader, Callbacks(config)), task_function=task, config=config
-        )
+        launcher = new_launcher(loader, config, task)
         try:
             launcher.launch([[f"+job={number}"] for number in range(len(jobs))], initial_job_idx=0)
         except Exception as error:  # such as Slurm ending a job; those that finished still count

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
-from narrkit.config.compose import expand_sweep
-from narrkit.config.job import CELLS, cells_of
+from narrkit.config.compose import CELLS
+from narrkit.config.job import cells_of
+from narrkit.config.overrides import swept_values
 from narrkit.core.errors import unknown
 from narrkit.core.storage import digest
 
@@ -37,11 +39,11 @@ def plans_of(overrides: Sequence[str]) -> list[Plan]:
     chosen = [override.partition("=")[2] for override in overrides if override.startswith(f"{CELLS}=")]
     given = [one for one in overrides if not is_for_launcher(one) and not one.startswith(f"{CELLS}=")]
     plans = []
-    for combination in expand_sweep(given):
+    for combination in map(list, product(*map(swept_values, given))):
         varied = [override for override in combination if override not in given]
         cells = _cells(combination, chosen[-1].strip("[]").split(",") if chosen else [])
-        plans += [Plan([*combination, *own], [name, *varied]) for name, own in cells.items()]
-        plans += [] if cells else [Plan(combination, varied or combination)]
+        plans += [Plan([*combination, *own, "cells=null"], [name, *varied]) for name, own in cells.items()]
+        plans += [] if cells else [Plan([*combination, "cells=null"], varied or combination)]
     return plans
 
 

@@ -1,14 +1,13 @@
-from dataclasses import dataclass
-from types import SimpleNamespace
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import pytest
 
 import narrkit
-from narrkit import InputError, Reader
-from narrkit.config.compose import expand_sweep
+from narrkit import Dataset, Evaluator, InputError, Model, Reader
 from narrkit.config.job import Job
 from narrkit.registry import entries as registry
-from samples import FirstWord
+from samples import FirstWord, Scripted
 
 
 def config(command, *overrides):
@@ -96,7 +95,7 @@ def test_every_installed_entry_composes_and_survives_a_round_trip():
     for entry in registry.installed():
         if entry.kind in ("reader", "generator", "objective", "experiment"):
             command = {"reader": "eval", "generator": "eval"}.get(entry.kind, "train")
-            saved = config(command, f"{entry.kind}={entry.name}")
+            saved = config(command, f"{entry.kind}={entry.name}", "cells=null")
             assert Job.from_config(saved, {}).config() == saved
 
 
@@ -113,36 +112,81 @@ def test_it_works_inside_a_program_that_uses_hydra_itself():
         assert hydra.compose(overrides=["+own=1"]) == {"own": 1}
 
 
-def test_a_sweep_is_every_combination():
-    jobs = expand_sweep(["a=1,2", "t={x} y", "b=range(0,2)"])
-    assert jobs == [[f"a={a}", "t={x} y", f"b={b}"] for a in (1, 2) for b in (0, 1)]
+def test_a_model_passed_as_a_keyword_is_the_readers_and_takes_further_settings():
+    model = Model("someone/model", backend=Scripted(), prefix="null")
+    assert Job.compose("ask", [], {"model": model}).components["reader"].model is model
+    changed = Job.compose("ask", ["precision=int8"], {"model": model}).components["reader"].model
+    assert (changed.id, changed.precision, changed.prefix) == ("someone/model", "int8", "null")
+    assert changed.backend is model.backend
 
 
-def test_a_plugins_reader_and_preset_work_everywhere(add_plugin, tmp_path):
-    @dataclass
-    class Constant(Reader):
-        name: str = "nobody"
-
-        def answer(self, questions):
-            return [narrkit.Answer(self.name) for _ in questions]
-
-    (tmp_path / "reader").mkdir()
-    (tmp_path / "reader" / "petra.yaml").write_text("defaults: [constant, _self_]\nname: Petra\n")
-    add_plugin({"constant": Constant}, tmp_path)
-    assert narrkit.ask("A story.", "Who?", reader="petra").text == "Petra"
-    assert config("generate", "generator.reader=petra")["generator"]["reader"]["name"] == "Petra"
+@pytest.mark.parametrize("text", ["null", "'quoted'", "[a, b]", "???"])
+def test_a_keyword_is_not_parsed_as_an_override(text):
+    assert narrkit.load(Reader, "prompt", template=text).template == text
 
 
-def test_two_plugins_with_one_name_are_both_named(add_plugin):
-    add_plugin({"tfidf": FirstWord})
-    with pytest.raises(InputError, match=r"claimed by narrkit \(from narrkit\) and guest"):
-        config("ask", "reader=tfidf")
+def test_keywords_may_be_paths_dicts_and_nested_components():
+    reader = narrkit.load(Reader, "prompt", model=Path("t5-base"), adapter=Path("tuned"), backend=Scripted())
+    assert (reader.model.id, reader.model.adapter, reader.model.backend) == ("t5-base", "tuned", Scripted())
+    assert narrkit.load(Reader, "prompt", model={"id": "a/b", "max_input": 9}).model.max_input == 9
+    assert narrkit.load(narrkit.Generator, "edgar", reader=reader).reader is reader
 
 
-def test_a_plugin_that_fails_to_import_costs_one_warning(add_plugin, monkeypatch, caplog):
-    broken = SimpleNamespace(name="broken", dist=None, load=lambda: __import__("no_such_module"))
-    points = [broken, *registry.entry_points(group="narrkit")]
-    monkeypatch.setattr(registry, "entry_points", lambda group: points)
-    registry.installed.cache_clear()
-    assert config("ask", "reader=tfidf")["reader"] == {"component": "tfidf"}
-    assert ["'broken' was skipped" in message for message in caplog.messages] == [True]
+@pytest.mark.parametrize("keywords", [{"reader": FirstWord}, {"reader": Scripted()}, {"model": 3}, {"evaluator": [3]}])
+def test_a_keyword_of_the_wrong_sort_is_refused(keywords):
+    with pytest.raises(InputError, match="takes the name of a"):
+        Job.compose("eval", [], keywords)
+
+
+def test_evaluators_may_be_a_list_of_names_and_objects():
+    recall = narrkit.load(Evaluator, "rouge", measure="recall")
+    job = Job.compose("eval", ["evaluator.rouge.stem=false"], {"evaluator": ["rouge", recall, "exact-match"]})
+    assert list(job.evaluators) == ["rouge", "rouge-2", "exact-match"]
+    assert job.evaluators["rouge-2"] is recall
+    assert not job.evaluators["rouge"].stem
+    assert Job.from_config(job.config(), {}).evaluators == job.evaluators
+
+
+@dataclass
+class Mapped(Dataset):
+    default_evaluators = ("exact-match",)
+
+    columns: dict[str, str] = field(default_factory=dict)
+
+    def load(self, path, split):
+        return []
+
+
+def test_a_dict_is_set_whole_or_by_its_entries(add_plugin):
+    add_plugin({"mapped": Mapped})
+    columns = {"story": "context"}
+    job = Job.compose("eval", ["dataset=mapped", "dataset.columns.answer=Zoë's a.1"], {"columns": columns})
+    assert job.components["dataset"].columns == {"story": "context", "answer": "Zoë's a.1"}
+    assert columns == {"story": "context"}
+    assert config("eval", "dataset=mapped", "dataset.columns={story:context}")["dataset"]["columns"] == columns
+
+
+def test_the_data_has_a_say_in_the_evaluators_only_if_the_user_has_none(add_plugin):
+    add_plugin({"mapped": Mapped})
+    assert list(config("eval", "dataset=mapped")["evaluator"]) == ["exact-match"]
+    assert list(config("eval", "dataset=mapped", "evaluator=rouge")["evaluator"]) == ["rouge"]
+    for overrides, names in (([], ["exact-match"]), (["evaluator.rouge.stem=false"], ["rouge", "exact-match"])):
+        assert list(Job.compose("eval", overrides, {}).with_default_evaluators(["exact-match"]).evaluators) == names
+
+
+@pytest.mark.parametrize(
+    ("overrides", "keywords", "is_named"),
+    [
+        ([], {}, False),
+        (["model=flan-t5-small"], {"reader": "prompt"}, False),
+        (["reader=tfidf"], {}, False),
+        (["precision=float32"], {}, True),
+        (["reader.model.precision=float32"], {}, True),
+        (["model=ul2"], {}, True),
+        ([], {"precision": "float32"}, True),
+        ([], {"model": Model("a/b", backend=Scripted())}, True),
+        ([], {"reader": FirstWord()}, True),
+    ],
+)
+def test_a_job_knows_whether_its_precision_was_named(overrides, keywords, is_named):
+    assert Job.compose("ask", overrides, keywords).names_precision == is_named
