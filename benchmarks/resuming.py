@@ -57,37 +57,42 @@ def write_inputs() -> None:
     samples, tiny_models = import_module("samples"), import_module("tiny_models")
     for family in ("t5", "llama"):
         tiny_models.save_tiny(family, Path(family), limit=2048)
-    quiz = [
-        {"story": f"{samples.STORIES[story]} Day {day}.", "question": question, "answer": answer}
-        for day in range(100)
-        for story, question, answer in samples.QUIZ
-    ]
-    pairs = [
-        {"summary": f"{samples.SHORT_TELLING} Day {n}.", "document": f"{samples.LONG_TELLING} Day {n}."}
-        for n in range(1500)
-    ]
+    quiz = []
+    for day in range(100):
+        for story, question, answer in samples.QUIZ:
+            quiz.append({"story": f"{samples.STORIES[story]} Day {day}.", "question": question, "answer": answer})
+    pairs = []
+    for day in range(1500):
+        pairs.append(
+            {"summary": f"{samples.SHORT_TELLING} Day {day}.", "document": f"{samples.LONG_TELLING} Day {day}."}
+        )
     for name, rows in (("quiz", quiz), ("pairs", pairs)):
         Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
     Path("endings.txt").write_text("\n".join(f"Petra sold mill {number}." for number in range(160)))
 
 
+def kill_and_compare(words: list[str], files: list[str], rng: random.Random) -> None:
+    whole = Path(f"{words[0]}-whole")
+    broken = Path(f"{words[0]}-broken")
+    seconds = run(words, whole, None) or 0.0
+    kills = 0
+    is_same = True
+    while kills < KILLS:  # a run that ends before its tenth kill is compared, and another begun
+        shutil.rmtree(broken, ignore_errors=True)
+        while run(words, broken, rng.uniform(0, seconds / 3) if kills < KILLS else None) is None:
+            kills += 1
+        is_same &= all((whole / name).read_bytes() == (broken / name).read_bytes() for name in files)
+    print(f"{words[0]}: killed {kills} times; {'the same' if is_same else 'DIFFERENT'} bytes", flush=True)
+
+
 def main() -> None:
-    chance = random.Random(0)
+    rng = random.Random(0)
     for library in ("narrkit.api", "narrkit.training.loop", "narrkit.backends.penalties", "lemminflect", "rouge_score"):
         import_module(library)
     with TemporaryDirectory() as folder, chdir(folder):
         write_inputs()
         for command, files in COMMANDS.items():
-            words = command.split()
-            whole, broken = Path(f"{words[0]}-whole"), Path(f"{words[0]}-broken")
-            seconds = run(words, whole, None) or 0.0
-            kills, is_same = 0, True
-            while kills < KILLS:  # a run that ends before its tenth kill is compared, and another begun
-                shutil.rmtree(broken, ignore_errors=True)
-                while run(words, broken, chance.uniform(0, seconds / 3) if kills < KILLS else None) is None:
-                    kills += 1
-                is_same &= all((whole / name).read_bytes() == (broken / name).read_bytes() for name in files)
-            print(f"{words[0]}: killed {kills} times; {'the same' if is_same else 'DIFFERENT'} bytes", flush=True)
+            kill_and_compare(command.split(), files, rng)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def _counts(answer: str, references: Sequence[str], order: int) -> list[float]:
 
 
 def _bleu(counts: Sequence[float], order: int, effective_order: bool) -> float:
-    answer_length, reference_length, *ngrams = counts
+    answer_length, reference_length, *ngrams = map(round, counts)
     found = _scorer(order).compute_bleu(
         correct=ngrams[:order],
         total=ngrams[order:],

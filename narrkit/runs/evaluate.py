@@ -80,8 +80,7 @@ def evaluate_job(
     items = chosen_among(loaded_items(dataset, source, split, task.item_type), limit, sample)
     openings = [task.text_of(item)[:_LANGUAGE_SAMPLE] for item in items[:_LANGUAGE_SAMPLE]]
     warn_unless_english(" ".join(openings), str(source))
-    if hasattr(job, "with_default_evaluators"):
-        job = job.with_default_evaluators(usual_evaluators(dataset, items))
+    job = job.with_default_evaluators(usual_evaluators(dataset, items))
     if "reader" in job.components:
         set_up_reader(job.components["reader"], dataset, source, job.seed)
     wanted = specify(job, task, items, {"path": str(source), "split": split, "limit": limit, "sample": sample})

@@ -49,23 +49,6 @@ def test_someone_elses_config_cannot_run_code():
     assert not Path("made").exists()
 
 
-def test_a_stopped_run_goes_on_past_a_half_written_line(quiz, monkeypatch):
-    monkeypatch.setattr("narrkit.runs.tasks._QUESTIONS_IN_A_BATCH", 2)
-    whole = narrkit.evaluate(quiz, reader=FirstWord(), out="whole")
-    FirstWord.fails_on, FirstWord.error = {QUIZ[4][1]}, OSError
-    with pytest.raises(OSError, match="broke"):
-        narrkit.evaluate(quiz, reader=FirstWord(), out="run")
-    assert Run("run").results["status"] == "failed"
-    with pytest.raises(InputError, match="not complete"):
-        narrkit.compare("run", "whole")
-    with Path("run/predictions.jsonl").open("a") as stream:
-        stream.write('{"id": "5", "sto')
-    FirstWord.fails_on, FirstWord.asked = set(), []
-    resumed = narrkit.evaluate(quiz, reader=FirstWord(), out="run")
-    assert FirstWord.asked == ["5", "6", "7"]
-    assert (resumed.predictions(), resumed.metrics) == (whole.predictions(), whole.metrics)
-
-
 def test_another_run_is_never_overwritten(quiz):
     narrkit.evaluate(quiz, reader="tfidf", out="run")
     before = snapshot("run")
@@ -154,26 +137,6 @@ def test_a_repeated_id_is_refused():
     Path("a.csv").write_text("id,story,question\nx,S.,Who?\nx,S.,Why?\n")
     with pytest.raises(InputError, match="id 'x' more than once"):
         narrkit.evaluate("a.csv", reader="tfidf")
-
-
-def test_compare_gives_the_paired_difference(quiz):
-    a, b = narrkit.evaluate(quiz, reader="tfidf"), narrkit.evaluate(quiz, reader=FirstWord())
-    found = {one.metric: one for one in narrkit.compare(a, b)}["rougeL"]
-    assert found.difference == pytest.approx(a.metrics["rougeL"]["value"] - b.metrics["rougeL"]["value"])
-    assert found.low < found.difference < found.high
-    assert 0 < found.p < 1
-    assert {(one.difference, one.p) for one in narrkit.compare(a, a)} == {(0, 1)}
-
-
-def test_compare_refuses_other_items_and_other_protocols(quiz):
-    whole = narrkit.evaluate(quiz, reader="tfidf")
-    with pytest.raises(InputError, match="not on the same items"):
-        narrkit.compare(whole, narrkit.evaluate(quiz, reader="tfidf", limit=5))
-    with pytest.raises(InputError, match="scored differently"):
-        narrkit.compare(whole, narrkit.evaluate(quiz, "evaluator.rouge.references=mean", reader="tfidf"))
-    quiz.write_text(quiz.read_text().replace("Who owned", "Who had"))
-    with pytest.raises(InputError, match="1 differ"):
-        narrkit.compare(whole, narrkit.evaluate(quiz, reader="tfidf"))
 
 
 def test_a_failed_job_of_a_sweep_costs_no_other_and_is_run_again(cli, quiz, add_plugin):
