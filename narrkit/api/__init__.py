@@ -48,6 +48,7 @@ from narrkit.report.page import write_report
 from narrkit.runs.compare import compare
 from narrkit.runs.evaluate import evaluate, rerun
 from narrkit.runs.folder import Run
+from narrkit.runs.score import score
 from narrkit.studies.create import create_study
 from narrkit.studies.score import score_study
 from narrkit.sweeps.evaluating import sweep
@@ -116,6 +117,7 @@ __all__ = [
     "require_pipeline",
     "rerun",
     "rouge_tokens",
+    "score",
     "score_study",
     "sentences",
     "slot",

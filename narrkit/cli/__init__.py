@@ -17,6 +17,7 @@ COMMANDS = {
     "chapters": "list a story's chapters as --until counts them",
     "generate": "write a story that leads to an ending",
     "eval": "score a reader or generator on a dataset",
+    "score": "score saved answers, a run's or another system's",
     "prepare": "turn a corpus into training examples",
     "train": "train a model, in full or with LoRA",
     "compare": "test the differences between runs",
