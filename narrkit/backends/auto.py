@@ -3,26 +3,50 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit.backends.ctranslate2 import CTranslate2Backend
-from narrkit.backends.local import CheckpointBackend
-from narrkit.backends.torch import TorchBackend
 from narrkit.core.records import Completion, Decoding, Prompt
+from narrkit.models.info import ModelInfo, ModelSize
 from narrkit.models.model import Backend, Model
+from narrkit.registry.entries import installed
 
 
 @dataclass(frozen=True)
-class AutoBackend(CheckpointBackend):
+class AutoBackend(Backend):
     """Takes the fastest backend that can do the job: ctranslate2 for int8 and for T5 on a CPU, or else torch."""
 
     def select(self, model: Model, needs: frozenset[str]) -> Backend:
-        from narrkit.models.weights import best_device
-
-        fastest = CTranslate2Backend()
-        # On torch, a decoder-only model reads what its prompts share only once, which outweighs a faster engine.
-        is_faster = model.precision == "int8" or (model.checkpoint.is_seq2seq and best_device() == "cpu")
-        if is_faster and fastest.obstacle(model, needs) is None:
-            return fastest
-        return TorchBackend()
+        *faster, last_resort = _accepting(model)
+        for backend in faster:
+            if backend.is_fast_for(model, needs) and backend.obstacle(model, needs) is None:
+                return backend
+        return last_resort
 
     def generate(self, model: Model, prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
         return self.select(model, decoding.needs).generate(model, prompts, decoding)
+
+    # The backends that accept a model describe it alike, whatever the job.
+
+    def fits(self, model: Model, prompt: Prompt, reply_tokens: int) -> bool:
+        return _accepting(model)[-1].fits(model, prompt, reply_tokens)
+
+    def render(self, model: Model, prompt: Prompt) -> str:
+        return _accepting(model)[-1].render(model, prompt)
+
+    def model_info(self, model: Model) -> ModelInfo:
+        return _accepting(model)[-1].model_info(model)
+
+    def provenance(self, model: Model) -> dict[str, str | int]:
+        return _accepting(model)[-1].provenance(model)
+
+    def model_size(self, model: Model, input_lengths: Sequence[int]) -> ModelSize | None:
+        return self.select(model, frozenset()).model_size(model, input_lengths)
+
+
+def _accepting(model: Model) -> list[Backend]:
+    """The backends that take part and accept the model, the highest priority first."""
+    backends = []
+    for entry in installed():
+        if isinstance(entry.source, type) and issubclass(entry.source, Backend) and entry.source.auto_priority:
+            backends.append(entry.source())
+    backends.sort(key=lambda backend: -backend.auto_priority)
+    accepting = [backend for backend in backends if backend.accepts(model)]
+    return accepting or backends[-1:]  # which then says why it cannot run it

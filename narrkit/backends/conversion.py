@@ -6,31 +6,28 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from narrkit.core.progress import log
 from narrkit.core.storage import digest
 from narrkit.models.checkpoint import Checkpoint
+from narrkit.models.machine import cache_folder
 
-# CTranslate2 converts more families. These are the ones whose answers are tested against transformers'.
-_FAMILIES = frozenset({"t5", "gpt2", "llama"})
-
-
-def is_convertible(checkpoint: Checkpoint) -> bool:
-    return checkpoint.config.get("model_type") in _FAMILIES
+# CTranslate2 converts more families. These are the ones whose output is tested against transformers'.
+LANGUAGE_MODELS = frozenset({"t5", "gpt2", "llama"})
+ENCODERS = frozenset({"bert"})
 
 
 def converted(checkpoint: Checkpoint, precision: str) -> Path:
     """The folder of the converted model. It gets its name only when it is whole."""
     import ctranslate2
 
-    adapter = checkpoint.adapter.revision if checkpoint.adapter else ""
+    # A conversion from before adapters were checked may lack its adapter.
+    adapter = f"{checkpoint.adapter.revision},checked" if checkpoint.adapter else ""
     key = digest(f"{checkpoint.revision}|{adapter}|{ctranslate2.__version__}")
-    cache = Path(os.environ.get("NARRKIT_CACHE") or user_cache_path("narrkit")) / "ctranslate2"
-    folder = cache / f"{Path(checkpoint.source).name}-{precision}-{key}"
+    folder = cache_folder() / "ctranslate2" / f"{Path(checkpoint.source).name}-{precision}-{key}"
     if folder.is_dir():
         return folder
-    cache.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not folder.is_dir():  # another process may have finished it meanwhile
             log.info("Preparing %s for CTranslate2. This happens once.", checkpoint.source)
@@ -45,13 +42,18 @@ def converted(checkpoint: Checkpoint, precision: str) -> Path:
 
 def _convert(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
+    from transformers import AutoModel
 
     from narrkit.models.loading import loading
     from narrkit.models.weights import language_head, load_weights
 
+    auto_class = AutoModel if checkpoint.config.get("model_type") in ENCODERS else language_head(checkpoint)
+
     class MergingConverter(TransformersConverter):
+        """Converts the pinned revision, with its adapter merged in."""
+
         def load_model(self, *args: Any, **kwargs: Any) -> Any:
-            return load_weights(checkpoint, language_head(checkpoint), "float32", "cpu")
+            return load_weights(checkpoint, auto_class, "float32", "cpu")
 
         def load_tokenizer(self, tokenizer_class: Any, source: str, **kwargs: Any) -> Any:
             return tokenizer_class.from_pretrained(source, **checkpoint.options)

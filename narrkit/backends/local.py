@@ -1,12 +1,20 @@
-"""What the backends that run a checkpoint on this machine have in common."""
+"""What the backends that run a transformers checkpoint on this machine have in common."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from narrkit.core.errors import InputError
+from narrkit.backends.text import after_reasoning, before_stop
+from narrkit.core.errors import InputError, NarrkitError
 from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.models.adapters import is_mergeable
+from narrkit.models.chats import as_plain_text
+from narrkit.models.checkpoint import published_config
+from narrkit.models.machine import has_device
 from narrkit.models.model import Backend, Model
+
+if TYPE_CHECKING:
+    from narrkit.models.tokens import Encoded, Tokenizer
 
 
 class Reply(NamedTuple):
@@ -16,22 +24,7 @@ class Reply(NamedTuple):
     logprob: float
 
 
-class CheckpointBackend(Backend):
-    """A backend whose models are transformers checkpoints."""
-
-    def fits(self, model: Model, prompt: Prompt, reply_tokens: int) -> bool:
-        tokenizer = model.tokenizer
-        return tokenizer.has_room(len(tokenizer.encode(prompt)), reply_tokens)
-
-    def provenance(self, model: Model) -> dict[str, str | int]:
-        from narrkit.models.shapes import count_parameters
-
-        checkpoint = model.checkpoint
-        adapter = {"adapter_revision": checkpoint.adapter.revision} if checkpoint.adapter else {}
-        return {"revision": checkpoint.revision, **adapter, "parameters": count_parameters(checkpoint)}
-
-
-class LocalBackend(CheckpointBackend):
+class LocalBackend(Backend):
     """Does the tokenizing, so that an engine deals in ids alone."""
 
     @abstractmethod
@@ -41,46 +34,109 @@ class LocalBackend(CheckpointBackend):
         """`decoding.count` replies to each prompt, each stopping at one of the `ends`."""
 
     @abstractmethod
-    def score_ids(self, model: Model, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
-        """The total log-probability of each reply after its prompt."""
+    def score_ids(self, model: Model, pairs: list["Encoded"]) -> list[list[float]]:
+        """The log-probability of each token of each reply."""
+
+    @abstractmethod
+    def embed_ids(self, model: Model, texts: list[list[int]]) -> list[Any]:
+        """For each text, an array with the sum of the last hidden states of its tokens."""
 
     def generate(self, model: Model, prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
         tokenizer = model.tokenizer
-        ends = _end_tokens(model) + (tokenizer.line_ends if decoding.one_line else [])
-        encoded = [_encode(model, prompt, decoding.max_tokens) for prompt in prompts]
-
-        def completion(reply: Reply, prompt: Prompt) -> Completion:
-            text = tokenizer.decode(reply.ids, prompt)
-            text = text.partition("\n")[0] if decoding.one_line else text
-            return Completion(text.strip(), reply.logprob / len(reply.ids), finished=reply.ids[-1] in ends)
-
-        replies = self.generate_ids(model, encoded, decoding, ends)
-        return [[completion(reply, prompt) for reply in group] for prompt, group in zip(prompts, replies, strict=True)]
+        ends = tokenizer.end_tokens + (tokenizer.line_ends if decoding.one_line else [])
+        encoded = [tokenizer.encode(prompt) for prompt in prompts]
+        for ids in encoded:
+            _require_room(model, tokenizer, len(ids), decoding.max_tokens)
+        completions = []
+        for prompt, replies in zip(prompts, self.generate_ids(model, encoded, decoding, ends), strict=True):
+            completions.append([_completion(tokenizer, prompt, reply, decoding, ends) for reply in replies])
+        return completions
 
     def score(self, model: Model, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
-        replies = [model.tokenizer.encode_reply(text) for _, text in pairs]
-        encoded = [(_encode(model, prompt, len(ids)), ids) for (prompt, _), ids in zip(pairs, replies, strict=True)]
-        totals = self.score_ids(model, encoded)
-        return [Likelihood(total, len(ids)) for total, ids in zip(totals, replies, strict=True)]
+        tokenizer = model.tokenizer
+        encoded = [tokenizer.encode_pair(prompt, text) for prompt, text in pairs]
+        for pair in encoded:
+            _require_room(model, tokenizer, len(pair.prompt), len(pair.reply))
+        likelihoods = []
+        for logprobs in self.score_ids(model, encoded):
+            end = logprobs[-1] if tokenizer.checkpoint.is_seq2seq and logprobs else None
+            likelihoods.append(Likelihood(sum(logprobs), len(logprobs), end))
+        return likelihoods
+
+    def embed(self, model: Model, texts: Sequence[str]) -> Any:
+        import numpy
+
+        tokenizer = model.tokenizer
+        pieces, text_of_piece = [], []
+        for index, text in enumerate(texts):
+            for piece in tokenizer.encode_pieces(text):
+                pieces.append(piece)
+                text_of_piece.append(index)
+        if not pieces:
+            return numpy.zeros((0, model.shape.hidden_size), numpy.float32)
+        sums = numpy.stack(self.embed_ids(model, pieces))
+        vectors = numpy.zeros((len(texts), sums.shape[1]), numpy.float32)
+        numpy.add.at(vectors, text_of_piece, sums)
+        return vectors / numpy.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def accepts(self, model: Model) -> bool:
+        return not model.id.lower().endswith(".gguf")
 
     def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
-        if model.precision == "float16" and model.checkpoint.config.get("model_type") in ("t5", "mt5"):
+        if not self.accepts(model):
+            return "it is a GGUF file; give the transformers checkpoint, or serve the file and use backend=openai"
+        if model.named_device and not has_device(model.named_device):
+            return f"torch finds no {model.named_device} here; leave the device out"
+        if model.precision == "float16" and architecture(model).get("model_type") in ("t5", "mt5"):
             return "T5 overflows in float16; use precision=bfloat16"
         obstacle = super().obstacle(model, needs)
         return obstacle and f"{obstacle}; use backend=torch"
 
+    def fits(self, model: Model, prompt: Prompt, reply_tokens: int) -> bool:
+        tokenizer = model.tokenizer
+        return tokenizer.has_room(len(tokenizer.encode(prompt)), reply_tokens)
 
-def _encode(model: Model, prompt: Prompt, reply_tokens: int) -> list[int]:
-    ids = model.tokenizer.encode(prompt)
-    if not model.tokenizer.has_room(len(ids), reply_tokens):
+    def render(self, model: Model, prompt: Prompt) -> str:
+        return model.tokenizer.render(prompt)
+
+    def provenance(self, model: Model) -> dict[str, str | int]:
+        from narrkit.models.shapes import count_parameters
+
+        checkpoint = model.checkpoint
+        adapter = {"adapter_revision": checkpoint.adapter.revision} if checkpoint.adapter else {}
+        return {"revision": checkpoint.revision, **adapter, "parameters": count_parameters(checkpoint)}
+
+
+def architecture(model: Model) -> dict[str, Any]:
+    """A checkpoint's config as plain data, which for a large preset needs no hub."""
+    return published_config(model.id) or model.checkpoint.config
+
+
+def has_mergeable_adapter(model: Model) -> bool:
+    """Whether its adapter, if it has one, can be merged. A large preset without one needs no hub to say so."""
+    if model.adapter in (None, "none") and published_config(model.id):
+        return True
+    return is_mergeable(model.checkpoint)
+
+
+def _require_room(model: Model, tokenizer: "Tokenizer", prompt_tokens: int, reply_tokens: int) -> None:
+    if not tokenizer.has_room(prompt_tokens, reply_tokens):
         raise InputError(
-            f"A prompt of {len(ids)} tokens and its reply do not fit in the {model.tokenizer.limit} that {model.id} "
+            f"A prompt of {prompt_tokens} tokens and its reply do not fit in the {tokenizer.limit} that {model.id} "
             "takes. Shorten the text or choose a model with a longer input. (`narrkit.read` splits a long passage.)"
         )
-    return ids
 
 
-def _end_tokens(model: Model) -> list[int]:
-    configured = model.checkpoint.config.get("eos_token_id")
-    ends = {model.tokenizer.hf.eos_token_id, *(configured if isinstance(configured, list) else [configured])}
-    return sorted(ends - {None})
+def _completion(
+    tokenizer: "Tokenizer", prompt: Prompt, reply: Reply, decoding: Decoding, ends: list[int]
+) -> Completion:
+    # An end token is not always among the special ones, which decoding leaves out.
+    written = reply.ids[:-1] if reply.ids[-1] in tokenizer.end_tokens else reply.ids
+    answer = after_reasoning(tokenizer.decode(written, prompt), as_plain_text(prompt))
+    if answer.was_cut and not answer.text.strip():
+        raise NarrkitError(
+            "The model's reply ended within its reasoning, so it holds no answer. Allow it more tokens and several "
+            "lines, or choose a model that answers at once."
+        )
+    text, has_stopped = before_stop(answer.text, decoding)
+    return Completion(text.strip(), reply.logprob / len(reply.ids), finished=has_stopped or reply.ids[-1] in ends)

@@ -1,14 +1,17 @@
-"""Finds a model and its adapter on the hub or on disk, and pins their revisions, without loading weights."""
+"""Finds a transformers model and its adapter on the hub or on disk, and pins their revisions. No weights are read."""
 
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import yaml
 
 from narrkit.core.errors import InputError, first_line
+from narrkit.registry.entries import installed
 
 TRAINING_RECORD = "training.json"
 
@@ -19,6 +22,14 @@ _MODEL_CONFIG = "config.json"
 _ADAPTER_CONFIG = "adapter_config.json"
 _WEIGHT_SUFFIXES = {".safetensors", ".bin"}
 _LARGEST_HASHED = 64 << 20
+
+
+class MissingModelError(InputError):
+    """A model or an adapter is not where its name says."""
+
+
+class HubError(MissingModelError):
+    """The hub cannot be reached, or does not give it."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +50,29 @@ class Checkpoint:
     @property
     def options(self) -> dict[str, Any]:
         """The same for transformers' loaders, which also ask whether to run the checkpoint's own code."""
-        trusted = [name.strip() for name in os.environ.get(TRUSTED, "").split(",") if name.strip()]
-        sources = trusted if self.on_hub else [str(Path(name).expanduser().resolve()) for name in trusted]
-        return self.pin | {"trust_remote_code": self.source in sources}
+        return self.pin | {"trust_remote_code": self._is_trusted()}
 
     @property
     def is_seq2seq(self) -> bool:
         return bool(self.config.get("is_encoder_decoder"))
+
+    @property
+    def text_config(self) -> dict[str, Any]:
+        """The config of the language model, which one that also sees images, such as Gemma 3, nests."""
+        return self.config | (self.config.get("text_config") or {})
+
+    def _is_trusted(self) -> bool:
+        for entry in os.environ.get(TRUSTED, "").split(","):
+            name = entry.strip()
+            if name and self.source == (name if self.on_hub else str(Path(name).expanduser().resolve())):
+                return True
+        return False
+
+
+class _FileState(NamedTuple):
+    name: str
+    size: int
+    modified: int
 
 
 def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> Checkpoint:
@@ -53,35 +80,56 @@ def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> C
     if (Path(source).expanduser() / _ADAPTER_CONFIG).is_file():
         if adapter is not None:
             raise InputError(f"{source} is an adapter already, so it cannot take {adapter} too. Set adapter=none.")
-        adapter, source = source, _base_of(_find(source, None, _ADAPTER_CONFIG))
+        adapter = source
+        source = _base_of(_find(adapter, None, _ADAPTER_CONFIG))
     base = _find(source, revision, _MODEL_CONFIG)
     if adapter is None:
         return base
     if adapter == "lora":
         raise InputError("adapter=lora trains a new adapter. Here, give the folder of a trained one, or adapter=none.")
     tuned = _find(adapter, None, _ADAPTER_CONFIG)
+    trained_on = _base_of(tuned)
     # The last part alone, since the hub knows t5-base and google-t5/t5-base as one model.
-    if Path(_base_of(tuned)).name.lower() != Path(base.source).name.lower():
+    if Path(trained_on).name.lower() != Path(base.source).name.lower():
         raise InputError(
-            f"The adapter {adapter} was trained on {_base_of(tuned)}, not on {source}. "
-            f"Set model.id={_base_of(tuned)}, or adapter=none."
+            f"The adapter {adapter} was trained on {trained_on}, not on {source}. "
+            f"Set model.id={trained_on}, or adapter=none."
         )
-    return Checkpoint(base.source, base.revision, base.on_hub, base.config, tuned)
+    return replace(base, adapter=tuned)
+
+
+def published_config(name: str) -> dict[str, Any] | None:
+    """The config of a large checkpoint as an architectures.yaml gives it, so that it needs no hub."""
+    for folder in installed().config_dirs:
+        config = _architectures(folder / "architectures.yaml").get(name)
+        if config:
+            return config
+    return None
 
 
 def is_tuned(source: str) -> bool:
     """Whether it is a folder that holds an adapter, or a model that `narrkit train` wrote."""
-    return any((Path(source).expanduser() / name).is_file() for name in (_ADAPTER_CONFIG, TRAINING_RECORD))
+    folder = Path(source).expanduser()
+    return (folder / _ADAPTER_CONFIG).is_file() or (folder / TRAINING_RECORD).is_file()
 
 
-def trained_objective(*folders: str | None) -> dict[str, Any]:
-    """The objective's settings from the first of these folders that `narrkit train` wrote, or else nothing."""
-    records = (Path(folder).expanduser() / TRAINING_RECORD for folder in folders if folder)
-    return next((_read_config(record).get("objective", {}) for record in records if record.is_file()), {})
+def training_record(*folders: str | None) -> dict[str, Any]:
+    """What `narrkit train` recorded in the first of these folders that it wrote, or else nothing."""
+    for folder in filter(None, folders):
+        record = Path(folder).expanduser() / TRAINING_RECORD
+        if record.is_file():
+            return _read_json(record)
+    return {}
+
+
+@cache
+def _architectures(file: Path) -> dict[str, Any]:
+    return yaml.safe_load(file.read_bytes()) if file.is_file() else {}
 
 
 def _base_of(adapter: Checkpoint) -> str:
-    if not (base := adapter.config.get("base_model_name_or_path")):
+    base = adapter.config.get("base_model_name_or_path")
+    if not base:
         raise InputError(f"The adapter {adapter.source} names no base model. Add one to its {_ADAPTER_CONFIG}.")
     return base
 
@@ -90,25 +138,34 @@ def _find(source: str, revision: str | None, config_name: str) -> Checkpoint:
     folder = Path(source).expanduser()
     if folder.is_dir():
         if not (folder / config_name).is_file():
-            raise InputError(f"The folder {source} has no {config_name}. Give the folder that save_pretrained wrote.")
-        return _in_folder(folder.resolve(), config_name, _stamp(folder))
+            raise MissingModelError(
+                f"The folder {source} has no {config_name}. Give the folder that save_pretrained wrote."
+            )
+        return _in_folder(folder.resolve(), config_name, _file_states(folder))
     if source.startswith((".", "/", "~")) or source.count("/") > 1:
-        raise InputError(f"There is no folder {source}. Give a model's folder, or its hub name as owner/name.")
+        raise MissingModelError(f"There is no folder {source}. Give a model's folder, or its hub name as owner/name.")
     return _on_hub(source, revision, config_name)
 
 
-def _stamp(folder: Path) -> tuple[tuple[str, int, int], ...]:
-    files = sorted(file for file in folder.iterdir() if file.suffix in _WEIGHT_SUFFIXES or "config" in file.name)
-    return tuple((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file())
+def _file_states(folder: Path) -> tuple[_FileState, ...]:
+    """The state of each file of weights or settings, which shows when a folder has been written again."""
+    states = []
+    for file in sorted(folder.iterdir()):
+        if (file.suffix in _WEIGHT_SUFFIXES or "config" in file.name) and file.is_file():
+            status = file.stat()
+            states.append(_FileState(file.name, status.st_size, status.st_mtime_ns))
+    return tuple(states)
 
 
 @cache
-def _in_folder(folder: Path, config_name: str, stamp: tuple[tuple[str, int, int], ...]) -> Checkpoint:
-    state = hashlib.sha256()
-    for name, size, modified in stamp:
-        # Hashing gigabytes at every start would cost more than loading them.
-        state.update((folder / name).read_bytes() if size <= _LARGEST_HASHED else f"{name}{size}{modified}".encode())
-    return Checkpoint(str(folder), state.hexdigest()[:40], False, _read_config(folder / config_name))
+def _in_folder(folder: Path, config_name: str, files: tuple[_FileState, ...]) -> Checkpoint:
+    revision = hashlib.sha256()
+    for file in files:
+        if file.size <= _LARGEST_HASHED:
+            revision.update((folder / file.name).read_bytes())
+        else:  # hashing gigabytes at every start would cost more than loading them
+            revision.update(f"{file.name}{file.size}{file.modified}".encode())
+    return Checkpoint(str(folder), revision.hexdigest()[:40], False, _read_json(folder / config_name))
 
 
 @cache
@@ -119,14 +176,14 @@ def _on_hub(name: str, revision: str | None, config_name: str) -> Checkpoint:
         file = Path(hf_hub_download(name, config_name, revision=revision))
     except Exception as error:
         reason = first_line(error.__cause__ or error).partition(". ")[0]
-        raise InputError(
+        raise HubError(
             f"Cannot fetch {name} from the Hugging Face hub ({reason}). Check the name and your "
             "connection, set HF_TOKEN if the model is private or gated, or give a folder that holds it."
         ) from error
-    return Checkpoint(name, file.parent.name, True, _read_config(file))
+    return Checkpoint(name, file.parent.name, True, _read_json(file))
 
 
-def _read_config(file: Path) -> dict[str, Any]:
+def _read_json(file: Path) -> dict[str, Any]:
     try:
         return json.loads(file.read_bytes())
     except ValueError as error:

@@ -15,8 +15,8 @@ from narrkit.models.checkpoint import TRUSTED, Checkpoint
 
 
 @contextmanager
-def hushed() -> Iterator[None]:
-    """Leaves only the download bars."""
+def quiet() -> Iterator[None]:
+    """Silence transformers, but for the bars that show a download."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     if transformers.logging.is_progress_bar_enabled():
@@ -31,8 +31,9 @@ def hushed() -> Iterator[None]:
 
 @contextmanager
 def loading(checkpoint: Checkpoint) -> Iterator[None]:
+    """Load quietly, and turn a failure into a message that names the checkpoint."""
     try:
-        with hushed():
+        with quiet():
             yield
     except UnpicklingError as error:
         raise RefusedError(f"{checkpoint.source} has a pickle of more than weights, which is never run.") from error
@@ -47,3 +48,6 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
             f"Cannot load {checkpoint.source}: {first_line(error)}. "
             "Check that it is complete and the right sort of model for this component."
         ) from error
+
+
+hushed = quiet

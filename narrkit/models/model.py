@@ -1,4 +1,4 @@
-"""The `model` setting of a component, and the calls that a component makes on it."""
+"""A component's `model` setting, and the backend that runs it. Only the backend knows what a model's id names."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -12,12 +12,16 @@ from narrkit.config.schema import inline
 from narrkit.core.errors import InputError
 from narrkit.core.interfaces import Component
 from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
-from narrkit.models import memory
-from narrkit.models.checkpoint import Checkpoint, find_checkpoint, is_tuned, trained_objective
+from narrkit.models import machine, memory
+from narrkit.models.chats import as_plain_text
+from narrkit.models.checkpoint import Checkpoint, find_checkpoint, is_tuned, published_config, training_record
+from narrkit.models.info import ModelInfo, ModelSize
 from narrkit.registry.entries import installed
 
 if TYPE_CHECKING:
     from narrkit.models.tokens import Tokenizer
+
+_USUAL_BATCH_TOKENS = 2048
 
 
 class Backend(Component):
@@ -25,9 +29,11 @@ class Backend(Component):
 
     KIND = "backend"
     abilities: ClassVar[frozenset[str]] = frozenset()
-    """Which of "beams", "sampling", "penalties" and "scoring" it offers."""
+    """Which of "beams", "sampling", "penalties", "scoring" and "embedding" it offers."""
     served: ClassVar[bool] = False
-    """Whether the model runs elsewhere, so that its id names no checkpoint that could be fetched."""
+    """Whether its models run elsewhere. If not, they are described as transformers checkpoints by default."""
+    auto_priority: ClassVar[int] = 0
+    """`backend=auto` tries backends from the highest to the lowest, and never one at 0."""
 
     @abstractmethod
     def generate(self, model: "Model", prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
@@ -37,18 +43,48 @@ class Backend(Component):
         """The likelihood of each text after its prompt. Required of a backend that offers "scoring"."""
         raise NotImplementedError
 
-    def fits(self, model: "Model", prompt: Prompt, reply_tokens: int) -> bool:
-        """Whether the model can take the prompt and still reply."""
+    def embed(self, model: "Model", texts: Sequence[str]) -> Any:
+        """An array with a vector of length 1 for each text. Required of a backend that offers "embedding"."""
+        raise NotImplementedError
+
+    def accepts(self, model: "Model") -> bool:
+        """Whether the id names a model of the sort that it runs, such as a file in its format. It fetches nothing."""
         return True
 
     def obstacle(self, model: "Model", needs: frozenset[str]) -> str | None:
         """Why this backend cannot do that with this model, or None if it can."""
+        if not self.accepts(model):
+            return "it does not run models of that sort"
         missing = needs - self.abilities
         return f"it does not offer {' or '.join(sorted(missing))}" if missing else None
+
+    def is_fast_for(self, model: "Model", needs: frozenset[str]) -> bool:
+        """Whether `backend=auto` should take it for this job, ahead of the backends of lower priority."""
+        return True
 
     def select(self, model: "Model", needs: frozenset[str]) -> "Backend":
         """The backend that does the work: this one, unless it only chooses among others."""
         return self
+
+    def fits(self, model: "Model", prompt: Prompt, reply_tokens: int) -> bool:
+        """Whether the model can take the prompt and still reply."""
+        return True
+
+    def render(self, model: "Model", prompt: Prompt) -> str:
+        """The text that the model is given for a prompt."""
+        return as_plain_text(prompt)
+
+    def model_info(self, model: "Model") -> ModelInfo:
+        """What a component needs to know of the model to write its prompts."""
+        if self.served:
+            return ModelInfo(model.max_input, is_chat=True, continues_replies=False)
+        return checkpoint_info(model)
+
+    def model_size(self, model: "Model", input_lengths: Sequence[int]) -> ModelSize | None:
+        """The memory that it takes to run on inputs of so many tokens, or None if it takes none here."""
+        if self.served:
+            return None
+        return checkpoint_size(model, input_lengths, _USUAL_BATCH_TOKENS, model.chosen_device)
 
     def provenance(self, model: "Model") -> dict[str, str | int]:
         """What is known of the model's weights, such as their `revision` and the number of `parameters`."""
@@ -57,7 +93,7 @@ class Backend(Component):
 
 @dataclass(frozen=True)
 class Model:
-    """A hub name or a folder, and how to run it. Nothing loads until it is used."""
+    """A model's name, and how to run it. Nothing loads until it is used."""
 
     id: str
     """A hub name, a folder, or the name that a server knows it by."""
@@ -68,9 +104,17 @@ class Model:
     adapter: str | None = None
     """A peft adapter's folder or name, `none`, or in training `lora` for a new one."""
     max_input: PositiveInt | None = None
-    """The most tokens that it reads at once, if not the checkpoint's own limit."""
+    """The most tokens that it reads at once, if not the model's own limit."""
     prefix: str = ""
     """Text to put before every input, such as the token that chooses UL2's mode."""
+    device: str | None = None
+    """cpu, mps, cuda, or one GPU such as cuda:1. By default the best there is."""
+
+    speed_settings: ClassVar[tuple[str, ...]] = ("device",)
+
+    def __post_init__(self) -> None:
+        if self.device not in (None, "auto") and not machine.DEVICE_NAME.fullmatch(str(self.device)):
+            raise InputError(f"device={self.device} is no device. Give cpu, mps, cuda, or one GPU such as cuda:1.")
 
     @classmethod
     def default(cls, id: str, **settings: Any) -> "Model":
@@ -79,23 +123,63 @@ class Model:
 
     def generate(self, prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
         """`decoding.count` completions of each prompt."""
+        if "" in decoding.stop:
+            raise InputError("An empty stop string would end every reply at once. Leave it out.")
         return self.require(decoding.needs).generate(self, prompts, decoding) if prompts else []
 
     def score(self, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
         """The likelihood of each text after its prompt, which may be empty."""
         return self.require({"scoring"}).score(self, pairs) if pairs else []
 
+    def embed(self, texts: Sequence[str]) -> Any:
+        """A float32 array with a vector of length 1 for each text: the mean of an encoder's last hidden states."""
+        return self.require({"embedding"}).embed(self, texts)
+
     def fits(self, prompt: Prompt, reply_tokens: int = 0) -> bool:
         """Whether the model can take the prompt and still reply at that length."""
         return self.backend.fits(self, prompt, reply_tokens)
+
+    def render(self, prompt: Prompt) -> str:
+        """The text that the model is given for a prompt, with its prefix and in its chat format."""
+        return self.backend.render(self, prompt)
+
+    @property
+    def info(self) -> ModelInfo:
+        """What its backend says of it."""
+        return self.backend.model_info(self)
+
+    def can(self, needs: Iterable[str]) -> bool:
+        """Whether its backend can do all of that with it."""
+        needs = frozenset(needs)
+        return self.backend.select(self, needs).obstacle(self, needs) is None
 
     def require(self, needs: Iterable[str] = ()) -> Backend:
         """The backend that will do what is needed, or an InputError that says why there is none."""
         needs = frozenset(needs)
         backend = self.backend.select(self, needs)
-        if obstacle := backend.obstacle(self, needs):
+        obstacle = backend.obstacle(self, needs)
+        if obstacle:
             raise InputError(f"backend={name_of(self.backend)} cannot run {self.id} as this job needs: {obstacle}.")
         return backend
+
+    @property
+    def named_device(self) -> str | None:
+        """The device that its settings name, if they do."""
+        device = getattr(self.backend, "device", None) or self.device
+        return None if device == "auto" else device
+
+    @property
+    def chosen_device(self) -> str:
+        """The device that its settings name, or else the best there is."""
+        return self.named_device or machine.best_device()
+
+    @property
+    def cache_key(self) -> memory.ModelKey:
+        """What a ModelCache knows it by."""
+        adapter = None if self.adapter == "none" else self.adapter
+        return memory.ModelKey(self.id, self.revision, adapter, self.precision)
+
+    # The rest is for a model whose id names a transformers checkpoint.
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -104,39 +188,78 @@ class Model:
     @property
     def shape(self) -> Any:
         """Its transformers config, which for a large preset needs no hub."""
-        from narrkit.models.shapes import config_of, published_shape
+        from transformers import AutoConfig
 
-        return published_shape(self.id) or config_of(self.checkpoint)
+        from narrkit.models.shapes import config_of
 
-    @property
-    def _adapter_source(self) -> str | None:
-        if self.adapter is None or self.adapter == "none":
-            return None
-        if shipped := installed().adapter_folder(self.adapter):
-            # It is a component's default, which gives way to a model that the user has trained.
-            return None if is_tuned(self.id) else str(shipped)
-        return self.adapter
+        published = published_config(self.id)
+        return AutoConfig.for_model(**published) if published else config_of(self.checkpoint)
 
     @property
     def objective(self) -> dict[str, Any]:
         """The settings of the objective that narrkit trained it with, such as its `template`; else nothing."""
-        return trained_objective(self._adapter_source, self.id)
+        return training_record(self._adapter_source, self.id).get("objective", {})
 
     @property
     def tokenizer(self) -> "Tokenizer":
         from narrkit.models.tokens import Tokenizer
 
-        key = (self.checkpoint, self.max_input, self.prefix)
-        return memory.once(self.id, key, lambda: Tokenizer(*key))
+        checkpoint = self.checkpoint
+
+        def load() -> Tokenizer:
+            # A model that was trained on plain text is read that way, even if its base has a chat format.
+            record = training_record(self._adapter_source, self.id)
+            use_chat_format = not record or bool(record.get("chat_format"))
+            return Tokenizer(checkpoint, self.max_input, self.prefix, use_chat_format)
+
+        return memory.once(self.cache_key, (checkpoint, self.max_input, self.prefix), load)
 
     def network(self, auto_class: Any, device: str | None = None) -> Any:
         """The transformers model itself, for a head that no backend runs, such as a span or NLI model's."""
-        from narrkit.models.weights import load_weights
+        from narrkit.models.weights import load_weights, weight_bytes
 
-        checkpoint, device = self.checkpoint, device or getattr(self.backend, "device", None)
+        checkpoint = self.checkpoint
+        place = device or self.chosen_device
         return memory.once(
-            self.id,
-            (checkpoint, auto_class, self.precision, device),
-            lambda: load_weights(checkpoint, auto_class, self.precision, device),
-            label=f"Loading {self.id}",
+            self.cache_key,
+            (checkpoint, auto_class, place),
+            load=lambda: load_weights(checkpoint, auto_class, self.precision, place),
+            size=lambda: weight_bytes(checkpoint, self.precision),
+            device=place,
         )
+
+    @property
+    def _adapter_source(self) -> str | None:
+        if self.adapter is None or self.adapter == "none":
+            return None
+        shipped = installed().adapter_folder(self.adapter)
+        if shipped is None:
+            return self.adapter
+        # It is a component's default, which gives way to a model that the user has trained.
+        return None if is_tuned(self.id) else str(shipped)
+
+
+def checkpoint_info(model: Model) -> ModelInfo:
+    """The description of a model whose id names a transformers checkpoint."""
+    tokenizer = model.tokenizer
+    config = tokenizer.checkpoint.config
+    # Flan is built on T5 v1.1, whose layers are gated. The original T5's are not.
+    is_flan = "gated" in config.get("feed_forward_proj", "")
+    return ModelInfo(
+        context_length=tokenizer.limit,
+        is_seq2seq=tokenizer.checkpoint.is_seq2seq,
+        is_chat=tokenizer.has_chat_format,
+        family="flan-t5" if is_flan else config.get("model_type", ""),
+        trained_template=model.objective.get("template") or "",
+    )
+
+
+def checkpoint_size(model: Model, input_lengths: Sequence[int], batch_tokens: int, device: str) -> ModelSize:
+    """The memory estimate of a model whose id names a transformers checkpoint."""
+    from narrkit.models.shapes import batch_memory, skeleton
+
+    config = model.shape
+    parameters = skeleton(config).num_parameters()
+    weights = parameters * machine.BYTES[model.precision]
+    batch = batch_memory(config, model.max_input, input_lengths, batch_tokens)
+    return ModelSize(parameters, weights + batch, tuple(machine.placement(device, weights)))

@@ -30,8 +30,7 @@ def require_pipeline(name: str) -> None:
 @cache  # small enough to outlive the job, which frees its models
 def load_pipeline(name: str) -> Any:
     """The spaCy `Language`, loaded once."""
-
-    def load() -> Any:
+    with memory.counted_as_loading():
         import spacy
 
         require_pipeline(name)
@@ -41,8 +40,6 @@ def load_pipeline(name: str) -> Any:
             raise InputError(
                 f"Cannot load the spaCy pipeline {name}: {first_line(error)}. Install it again."
             ) from error
-
-    return memory.once(name, "spacy", load)
 
 
 def _is_present(name: str) -> bool:

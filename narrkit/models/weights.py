@@ -5,16 +5,11 @@ from typing import Any
 import torch
 import transformers
 
+from narrkit.models.adapters import apply_adapter
 from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.loading import loading
-from narrkit.models.machine import BYTES, require_room
+from narrkit.models.machine import BYTES, best_device, limit_threads, placement, require_room, total_memory
 from narrkit.models.shapes import count_parameters
-
-
-def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def language_head(checkpoint: Checkpoint) -> Any:
@@ -22,36 +17,41 @@ def language_head(checkpoint: Checkpoint) -> Any:
     return transformers.AutoModelForSeq2SeqLM if checkpoint.is_seq2seq else transformers.AutoModelForCausalLM
 
 
+def weight_bytes(checkpoint: Checkpoint, precision: str) -> int:
+    return count_parameters(checkpoint) * BYTES[precision]
+
+
 def load_weights(
     checkpoint: Checkpoint, auto_class: Any, precision: str, device: str | None, mapped: bool = True
 ) -> Any:
-    """The model, straight in its precision and on its devices, with its adapter merged in.
+    """The model, straight in its precision and on its devices, with its adapter.
 
     The device "sharded" leaves the placing to FSDP. A `mapped` file stays in memory until its last weight is let go.
     """
-    device = device or best_device()
-    if device != "sharded":
-        fix = "Choose a smaller model or precision; `narrkit eval --dry-run` compares them."
-        require_room(
-            f"{checkpoint.source} in {precision}", count_parameters(checkpoint) * BYTES[precision], device, fix
-        )
-    # Layers fill one GPU before the next is used.
-    placing = {"sharded": None, "cuda": "sequential"}.get(device, device)
+    limit_threads()
+    placing = {} if device == "sharded" else _placing(checkpoint, precision, device or best_device())
     with loading(checkpoint):
-        network, report = auto_class.from_pretrained(
+        module, report = auto_class.from_pretrained(
             checkpoint.source,
             dtype=getattr(torch, precision),
-            device_map=placing,
             output_loading_info=True,
             disable_mmap=None if mapped else True,
+            **placing,
             **checkpoint.options,
         )
-        if report["missing_keys"]:  # transformers would fill them with random numbers
-            raise ValueError(
-                f"it lacks weights that {type(network).__name__} needs, such as {min(report['missing_keys'])}"
-            )
-        if adapter := checkpoint.adapter:
-            from peft import PeftModel
+        missing = report["missing_keys"]
+        if missing:  # transformers would fill them with random numbers
+            raise ValueError(f"it lacks weights that {type(module).__name__} needs, such as {min(missing)}")
+        return apply_adapter(module, checkpoint).eval()
 
-            network = PeftModel.from_pretrained(network, adapter.source, **adapter.pin).merge_and_unload()
-    return network.eval()
+
+def _placing(checkpoint: Checkpoint, precision: str, device: str) -> dict[str, Any]:
+    """The arguments that put the weights on their devices, once they are known to fit."""
+    weights = weight_bytes(checkpoint, precision)
+    fix = "Choose a smaller model or precision; `narrkit eval --dry-run` compares them."
+    require_room(f"{checkpoint.source} in {precision}", weights, device, fix)
+    devices = placement(device, weights)
+    if len(devices) == 1:
+        return {"device_map": devices[0]}
+    # With no entry for the CPU, no layer is left there in silence.
+    return {"device_map": "balanced", "max_memory": dict(enumerate(map(total_memory, devices)))}

@@ -66,11 +66,11 @@ def test_auto_takes_the_fastest_backend_that_can_serve(tiny, monkeypatch):
     def chosen(family, needs=(), **settings):
         return type(Model(tiny(family), **settings).require(needs)).__name__
 
-    monkeypatch.setattr("narrkit.models.weights.best_device", lambda: "cpu")
+    monkeypatch.setattr("narrkit.models.machine.best_device", lambda: "cpu")
     assert chosen("t5") == chosen("gpt2", ["scoring"], precision="int8") == "CTranslate2Backend"
     assert chosen("gpt2") == chosen("t5", ["penalties"]) == "TorchBackend"
     assert chosen("gpt2", ["sampling"]) == chosen("t5", precision="bfloat16") == chosen("roberta") == "TorchBackend"
-    monkeypatch.setattr("narrkit.models.weights.best_device", lambda: "cuda")
+    monkeypatch.setattr("narrkit.models.machine.best_device", lambda: "cuda")
     assert chosen("t5") == "TorchBackend"
 
 
@@ -135,7 +135,7 @@ def test_batches_are_sorted_by_length_and_results_keep_their_order():
 
 
 def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
-    monkeypatch.setattr("narrkit.backends.prefixes._WORTH_A_PASS", 8)
+    monkeypatch.setattr("narrkit.backends.pytorch.prefixes._WORTH_A_PASS", 8)
     prompts = [f"{STORIES[story]} {question}" for question in ("Who?", "And what broke?") for story in ("mill", "goat")]
     model, counts = Model(tiny("gpt2"), max_input=127), []
     network = model.network(language_head(model.checkpoint))

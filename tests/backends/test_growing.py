@@ -3,7 +3,7 @@ import torch
 from transformers import DynamicCache
 
 from narrkit import Decoding, Model
-from narrkit.backends.growing import make_room
+from narrkit.backends.pytorch.growing import make_room
 
 
 def filled():
@@ -33,6 +33,6 @@ def test_growing_in_place_changes_no_reply(tiny, monkeypatch, decoding):
         return [[reply.text for reply in group] for group in replies]
 
     grown, copied = written(), []
-    monkeypatch.setattr("narrkit.backends.growing.make_room", lambda cache, _: copied.append(cache))
+    monkeypatch.setattr("narrkit.backends.pytorch.writing.make_room", lambda cache, _: copied.append(cache))
     assert written() == grown
     assert copied

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from narrkit.models.packing import PackedLinear, pack, packable_precision
+from narrkit.backends.pytorch.packing import PackedLinear, pack, packable_precision
 
 pytestmark = pytest.mark.skipif(
     not packable_precision({"model_type": "llama", "dtype": "bfloat16"}), reason="this CPU has no FBGEMM"

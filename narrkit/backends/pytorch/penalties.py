@@ -13,7 +13,8 @@ class Repeats(transformers.LogitsProcessor):
     """transformers' repetition penalties, counted over the horizon and the reply, and never over the prompt."""
 
     def __init__(self, decoding: Decoding, horizon: list[int], reply_start: int) -> None:
-        self._horizon, self._reply_start = horizon, reply_start
+        self._horizon = horizon
+        self._reply_start = reply_start
         self._penalties = transformers.LogitsProcessorList()
         if decoding.repetition_penalty != 1:
             self._penalties.append(transformers.RepetitionPenaltyLogitsProcessor(float(decoding.repetition_penalty)))
@@ -27,19 +28,25 @@ class Repeats(transformers.LogitsProcessor):
 
 
 def processors(decoding: Decoding, tokenizer: Tokenizer, reply_start: int) -> Any:
+    """The logits processors that a decoding calls for."""
+
     def ids(text: str) -> list[int]:
         return tokenizer.hf(tokenizer.plain(text), add_special_tokens=False).input_ids
 
     found = transformers.LogitsProcessorList()
     if "penalties" in decoding.needs:
-        found.append(Repeats(decoding, ids(f" {decoding.horizon}") if decoding.horizon else [], reply_start))
-    # A phrase has other tokens after a space, and with a capital.
-    spellings = {
-        f"{space}{first}{phrase[1:]}"
-        for phrase in decoding.banned
-        for space in ("", " ")
-        for first in (phrase[:1].lower(), phrase[:1].upper())
-    }
-    if banned := [tokens for spelling in sorted(spellings) if (tokens := ids(spelling))]:
+        horizon = ids(f" {decoding.horizon}") if decoding.horizon else []
+        found.append(Repeats(decoding, horizon, reply_start))
+    banned = list(filter(None, map(ids, _spellings(decoding.banned))))
+    if banned:
         found.append(transformers.NoBadWordsLogitsProcessor(banned))
     return found
+
+
+def _spellings(phrases: tuple[str, ...]) -> list[str]:
+    """A phrase has other tokens after a space, and with a capital."""
+    spellings = set()
+    for phrase in phrases:
+        for first in (phrase[:1].lower(), phrase[:1].upper()):
+            spellings |= {f"{first}{phrase[1:]}", f" {first}{phrase[1:]}"}
+    return sorted(spellings)

@@ -15,9 +15,10 @@ _BAND = 1024
 
 
 class PackedLinear(torch.nn.Module):
-    """FBGEMM packs a matrix by reading down its columns, which is slow unless they stay in the CPU's cache.
+    """A linear layer with float16 weights and float32 arithmetic.
 
-    So the rows are packed in bands, and without their last column: rows of a round length share one set of the cache.
+    FBGEMM packs a matrix by reading down its columns, which is slow unless they stay in the CPU's cache. So the rows
+    are packed in bands, and without their last column: rows of a round length would share one set of the cache.
     """
 
     def __init__(self, linear: Any) -> None:
@@ -44,15 +45,16 @@ def packable_precision(config: Mapping[str, Any]) -> str | None:
     return saved if has_kernel and is_plain and saved in ("bfloat16", "float16") else None
 
 
-def pack(network: Any) -> Any:
-    """The network in float32, for inference only."""
+def pack(module: Any) -> Any:
+    """The model in float32, for inference only."""
 
     def replace(name: str) -> None:
-        linear = network.get_submodule(name)
-        if max(map(abs, linear.weight.aminmax())) <= _LARGEST_FLOAT16:
-            network.set_submodule(name, PackedLinear(linear))
+        linear = module.get_submodule(name)
+        lowest, highest = linear.weight.aminmax()
+        if max(-lowest, highest) <= _LARGEST_FLOAT16:
+            module.set_submodule(name, PackedLinear(linear))
 
-    names = [name for name, module in network.named_modules() if type(module) is torch.nn.Linear]
+    names = [name for name, layer in module.named_modules() if type(layer) is torch.nn.Linear]
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
         list(pool.map(replace, names))
-    return network.float()
+    return module.float()
