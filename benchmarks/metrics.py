@@ -2,8 +2,8 @@
 
 python benchmarks/metrics.py literaryqa [--out DIR]
 
-The references read each file's own rows, so this also checks that every answer found its question. METEOR's needs
-NLTK's `wordnet` and `punkt_tab`. With --out, the runs are kept, for `narrkit compare`.
+The references read each file's own rows, so this also checks that every answer found its question. They need
+torchmetrics, and NLTK's `wordnet` and `punkt_tab`. With --out, the runs are kept, for `narrkit compare`.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from nltk import word_tokenize
 from nltk.translate.meteor_score import meteor_score
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.bleu import BLEU
-from transformers.data.metrics.squad_metrics import compute_exact, compute_f1
+from torchmetrics.functional.text import squad as official_squad
 
 import narrkit
 
@@ -34,12 +34,14 @@ def rouge(kind: str, rows: Rows) -> float:
     return 100 * fmean(scorer.score_multi(row["answers"], row["prediction"])[kind].fmeasure for row in rows)
 
 
-def squad(compute: Callable[[str, str], float], rows: Rows) -> float:
-    """By the functions of SQuAD's official script, as transformers ships them."""
-    best = []
+def squad(metric: str, rows: Rows) -> float:
+    """By SQuAD's official script, as torchmetrics carries it. That works in float32, so the mean is taken here."""
+    scores = []
     for row in rows:
-        best.append(max(compute(reference, row["prediction"]) for reference in row["answers"]))
-    return 100 * fmean(best)
+        answer = {"id": "1", "prediction_text": row["prediction"]}
+        references = {"id": "1", "answers": {"text": row["answers"]}}
+        scores.append(official_squad(answer, references)[metric].item())
+    return fmean(scores)
 
 
 def bleu(rows: Rows, order: int = 4, as_narrativeqa: bool = False) -> float:
@@ -62,8 +64,8 @@ REFERENCES: dict[str, Callable[[Rows], float]] = {
     "rouge1": partial(rouge, "rouge1"),
     "rouge2": partial(rouge, "rouge2"),
     "rougeL": partial(rouge, "rougeL"),
-    "exact_match": partial(squad, compute_exact),
-    "f1": partial(squad, compute_f1),
+    "exact_match": partial(squad, "exact_match"),
+    "f1": partial(squad, "f1"),
     "bleu": bleu,
     "bleu1": partial(bleu, order=1, as_narrativeqa=True),
     "bleu4": partial(bleu, as_narrativeqa=True),
@@ -91,7 +93,7 @@ def main() -> None:
                 cells.append(f"{value:.2f}")
             print(f"| {file.stem} | {' | '.join(cells)} |", flush=True)
     print(f"| largest gap to the reference | {' | '.join(f'{gap:.1g}' for gap in gaps.values())} |")
-    if max(gaps.values()) > 1e-9:
+    if max(gaps.values()) > 1e-5:
         raise SystemExit("A metric differs from its reference.")
 
 

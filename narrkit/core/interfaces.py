@@ -187,3 +187,11 @@ def model_name(model: Any) -> str:
     revision = f"@{model.revision}" if model.revision else ""
     adapter = f"+{model.adapter}" if model.adapter else ""
     return f"{model.id}{revision}{adapter},{model.precision}"
+
+
+def direction_of(evaluator: type[Evaluator], metric: str) -> str | None:
+    """Whether `higher` or `lower` is better, if the evaluator's class says so of that metric."""
+    for direction, metrics in (("higher", evaluator.higher_is_better), ("lower", evaluator.lower_is_better)):
+        if isinstance(metrics, tuple | list) and metric in metrics:  # a plugin may have a setting of that name
+            return direction
+    return None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import PositiveInt
 
+from narrkit.core.errors import NarrkitError, UnavailableError, first_line
 from narrkit.core.interfaces import Evaluator, model_name
 from narrkit.core.progress import log
 from narrkit.core.records import Chat, Decoding, Prediction
@@ -78,13 +79,26 @@ class Judge(Evaluator):
         if len(fitting) < len(requests):
             log.warning("An answer is too long for %s, so it is not judged. Raise its max_input.", self.model.id)
         verdicts = {}
-        for request, (reply,) in zip(fitting, self.model.generate(fitting, self._decoding), strict=True):
-            opening = words(reply.text)[:1]
+        for request, reply in zip(fitting, self._replies(fitting), strict=True):
+            opening = words(reply)[:1]
             if opening and opening[0] in _VERDICTS:
                 verdicts[request] = _VERDICTS[opening[0]]
             else:
                 log.warning("%s replied with neither yes nor no, so an answer is not judged.", self.model.id)
         return verdicts
+
+    def _replies(self, requests: Sequence[Chat]) -> list[str]:
+        """A request that fails alone, as one that a server filters does, gets an empty reply."""
+        try:
+            return [reply.text for (reply,) in self.model.generate(requests, self._decoding)]
+        except UnavailableError:
+            raise
+        except NarrkitError as error:
+            if len(requests) == 1:
+                log.warning("An answer cannot be judged: %s.", first_line(error))
+                return [""]
+        middle = len(requests) // 2
+        return self._replies(requests[:middle]) + self._replies(requests[middle:])
 
 
 def _plain_verdict(prediction: Prediction) -> float | None:

@@ -123,14 +123,15 @@ def _with_holm(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return [replace(one, p_holm=corrected[one.metric].pop(0)) for one in comparisons]
 
 
-def paired_lines(a: Run, b: Run) -> list[LinePair]:
+def paired_lines(a: Run, b: Run, same_passages: bool = True) -> list[LinePair]:
     """The two runs' lines item by item, or an InputError if they are not on the same items."""
     lines_a = {line["id"]: line for line in a.predictions()}
     lines_b = {line["id"]: line for line in b.predictions()}
     pairs = []
     unpaired = []
     for key in sorted(lines_a.keys() | lines_b.keys()):
-        if key in lines_a and key in lines_b and item_in(lines_a[key]) == item_in(lines_b[key]):
+        is_in_both = key in lines_a and key in lines_b
+        if is_in_both and item_in(lines_a[key], same_passages) == item_in(lines_b[key], same_passages):
             pairs.append(LinePair(lines_a[key], lines_b[key]))
         else:
             unpaired.append(key)
@@ -144,7 +145,8 @@ def paired_lines(a: Run, b: Run) -> list[LinePair]:
 
 def compare_pair(a: Run, b: Run, only: str | None, seed: int) -> list[Comparison]:
     """The comparison on each metric that both have, or on the one named `only`, with no correction."""
-    pairs = paired_lines(a, b)
+    # A benchmark may give its questions with the book in one run, and with the summary in another.
+    pairs = paired_lines(a, b, same_passages=_dataset_signature(a) == _dataset_signature(b))
     _require_same_scoring(a, b)
     comparisons = []
     for metric in a.metrics if only is None else [a.require_metric(only)]:
@@ -161,6 +163,10 @@ def compare_pair(a: Run, b: Run, only: str | None, seed: int) -> list[Comparison
     if not comparisons:
         raise InputError(f"{a.path} and {b.path} have no metric in common. `narrkit score` can score them alike.")
     return comparisons
+
+
+def _dataset_signature(run: Run) -> str:
+    return run.results["provenance"]["signatures"].get("dataset", "")
 
 
 def _require_same_scoring(a: Run, b: Run) -> None:

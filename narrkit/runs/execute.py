@@ -28,12 +28,17 @@ def execute(
     writer = RunWriter(out)
     with RESULTS.holding(out):
         earlier = Run(out)
+        was_scoring = False
         if RESULTS.is_in(out) and not _failed_at_once(earlier):
             require_same_run(earlier, wanted)
-            if earlier.results["status"] == "complete" and len(earlier.predictions()) == len(wanted.items):
+            has_predicted = len(earlier.predictions()) == len(wanted.items)
+            if has_predicted and earlier.results["status"] == "complete":
                 log.warning("%s already holds this run, so nothing was run again.", out)
                 return earlier
-            _carry_over(earlier, results, writer)
+            _carry_over(earlier, results)
+            was_scoring = has_predicted and earlier.results["signature"] == wanted.signature
+        if not was_scoring:
+            writer.forget_marks()
         writer.report(results)
         writer.start(wanted.config, wanted.task.passages(wanted.items))
         if predictions is not None:
@@ -70,15 +75,13 @@ def _failed_at_once(run: Run) -> bool:
     return run.results["status"] == "failed" and not run.predictions()
 
 
-def _carry_over(earlier: Run, results: dict[str, Any], writer: RunWriter) -> None:
-    """Keep the time that an unfinished run has taken and the version that began it, and its scores if they hold."""
+def _carry_over(earlier: Run, results: dict[str, Any]) -> None:
+    """Keep the time that an unfinished run has taken, and the version that began it."""
     results["seconds"] = earlier.results["seconds"]
     stored = earlier.results["provenance"]
     first_version = stored.get("begun_by", stored["versions"]["narrkit"])
     if first_version != results["provenance"]["versions"]["narrkit"]:
         results["provenance"]["begun_by"] = first_version
-    if earlier.results["signature"] != results["signature"]:
-        writer.forget_marks()
 
 
 def _predict_the_rest(wanted: Specification, writer: RunWriter, results: dict[str, Any]) -> None:
@@ -116,8 +119,9 @@ def _score(wanted: Specification, writer: RunWriter) -> dict[str, Any]:
     writer.replace_predictions(scored)
     scored_by = {name: metric.evaluator for name, metric in metrics.items()}
     summary = summarize(scored, wanted.job.seed, totals(evaluators, metrics))
+    lacks_references = all(line.get("references") == [] for line in lines)  # which has a note of its own
     for name in evaluators:
-        if name not in scored_by.values() and metrics:
+        if name not in scored_by.values() and not lacks_references:
             summary["notes"].append(f"The evaluator {name} could score none of these items.")
     return summary | {"directions": directions(evaluators, metrics), "scored_by": scored_by}
 

@@ -274,7 +274,8 @@ def group_by_items(runs: Iterable[Run]) -> list[list[Run]]:
     return list(groups.values())
 
 
-def item_in(line: Line) -> str:
+def item_in(line: Line, with_passage: bool = True) -> str:
     """All that two lines share if they are about the same item. The order of its options is left free."""
-    fields = [line.get(key) for key in ("id", "story_id", "passage_id", "question", "references", "ending")]
-    return json.dumps([*fields, sorted(line.get("choices", []))])
+    fields = [line.get(key) for key in ("id", "story_id", "question", "references", "ending")]
+    passage = line.get("passage_id") if with_passage else None
+    return json.dumps([*fields, passage, sorted(line.get("choices", []))])

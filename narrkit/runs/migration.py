@@ -8,7 +8,7 @@ from typing import Any
 from narrkit.config.build import describe, load_kind
 from narrkit.config.job import with_later_settings
 from narrkit.config.schema import CHOICE, Config
-from narrkit.core.interfaces import Evaluator
+from narrkit.core.interfaces import Evaluator, direction_of
 from narrkit.registry.entries import installed
 
 FIRST_QA = "best-passage"
@@ -44,10 +44,9 @@ def _own_signatures(results: dict[str, Any]) -> dict[str, str]:
 
 def _add_directions(results: dict[str, Any], evaluator: Any) -> None:
     for metric in results["metrics"]:
-        if metric in evaluator.higher_is_better:
-            results["directions"][metric] = "higher"
-        elif metric in evaluator.lower_is_better:
-            results["directions"][metric] = "lower"
+        direction = direction_of(evaluator, metric)
+        if direction:
+            results["directions"][metric] = direction
 
 
 def migrate_config(saved: Config) -> Config:

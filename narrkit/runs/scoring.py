@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 from narrkit.core.errors import NarrkitError
-from narrkit.core.interfaces import CorpusEvaluator, Evaluator
+from narrkit.core.interfaces import CorpusEvaluator, Evaluator, direction_of
 from narrkit.core.records import Prediction
 from narrkit.runs.folder import Line
+from narrkit.runs.statistics import Total
 
 Marks = dict[str, dict[str, dict[str, Any]]]
 """What one item was given: each evaluator's `scores` and `statistics`, under its own names for the metrics."""
@@ -79,11 +80,9 @@ def scored_line(line: Line, marks: Marks, metrics: Mapping[str, Metric]) -> Line
     return scored
 
 
-def totals(
-    evaluators: Mapping[str, Evaluator], metrics: Mapping[str, Metric]
-) -> dict[str, Callable[[Sequence[float]], float]]:
+def totals(evaluators: Mapping[str, Evaluator], metrics: Mapping[str, Metric]) -> dict[str, Total]:
     """For each corpus metric, the function from summed statistics to its score."""
-    functions: dict[str, Callable[[Sequence[float]], float]] = {}
+    functions: dict[str, Total] = {}
     for name, metric in metrics.items():
         evaluator = evaluators[metric.evaluator]
         if isinstance(evaluator, CorpusEvaluator):
@@ -95,9 +94,7 @@ def directions(evaluators: Mapping[str, Evaluator], metrics: Mapping[str, Metric
     """Whether `higher` or `lower` is better, for each metric whose evaluator says so."""
     found = {}
     for name, metric in metrics.items():
-        evaluator = evaluators[metric.evaluator]
-        if metric.own_name in type(evaluator).higher_is_better:
-            found[name] = "higher"
-        elif metric.own_name in type(evaluator).lower_is_better:
-            found[name] = "lower"
+        direction = direction_of(type(evaluators[metric.evaluator]), metric.own_name)
+        if direction:
+            found[name] = direction
     return found

@@ -98,7 +98,8 @@ def test_meteor_matches_stems_and_synonyms(monkeypatch):
     wordnet = SimpleNamespace(synsets=lambda word: synonyms if word == "boat" else [])
     monkeypatch.setattr("narrkit.evaluators.meteor._wordnet", lambda: wordnet)
     # All four tokens match, in one chunk.
-    assert score("meteor", "The boat sailed.", ("a cat", "the ship sails."), splitter="narrkit")["meteor"] == pytest.approx(100 - 50 / 4**3)
+    scores = score("meteor", "The boat sailed.", ("a cat", "the ship sails."), splitter="narrkit")
+    assert scores == {"meteor": pytest.approx(100 - 50 / 4**3)}
 
 
 def test_meteor_says_how_to_get_its_data(monkeypatch):
@@ -124,6 +125,18 @@ def test_the_judge_is_asked_once_for_each_answer_and_never_guessed_for(caplog):
     request = backend.prompts[0].request
     assert all(text in request for text in ("Who owned the mill?", "Petra | the miller", "The miller, Petra"))
     assert backend.decodings[0].max_tokens == 1
+
+
+def test_an_answer_that_a_server_refuses_costs_no_other_its_verdict():
+    class Filtering(Scripted):
+        def generate(self, model, prompts, decoding):
+            if any("Anton" in prompt.request for prompt in prompts):
+                raise InputError("filtered")
+            return super().generate(model, prompts, decoding)
+
+    judge = Judge(Model("any", backend=Filtering(["yes", "no"])))
+    scores = judge.score([Prediction(text, ("Petra",)) for text in ("She", "Anton", "He")])
+    assert scores == [{"judge": 100}, {}, {"judge": 0}]
 
 
 def test_the_judges_rubric_is_checked_and_stands_in_its_protocol():

@@ -126,3 +126,18 @@ def test_a_dataframe_goes_in_and_dataframes_come_out(runs, quiz, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(InputError, match=r"narrkit\[pandas\]"):
         run.to_pandas()
+
+
+def test_a_benchmarks_questions_are_paired_across_its_contexts():
+    book = {
+        "document_id": "b",
+        "title": "Mill",
+        "summary": STORIES["mill"],
+        "qas": [{"question": "Who?", "answers": ["Petra"]}],
+    }
+    Path("test.jsonl").write_text(json.dumps(book))
+    runs = [
+        narrkit.evaluate("test.jsonl", "dataset=literaryqa", f"dataset.context={context}", reader=FirstWord())
+        for context in ("summary", "title")
+    ]
+    assert narrkit.compare(*runs, metric="rougeL")[0].difference == 100

@@ -138,3 +138,14 @@ def test_only_an_answer_from_a_long_story_has_its_score_and_chapters():
     voted = answer_line(question, Answer("Petra", 0.4, evidence, found=False, runners_up=()))
     assert json.loads(json.dumps(voted)) == plain | {"score": 0.4, "found": False, "chapters": ["Chapter 2"]}
     assert "score" not in plain
+
+
+def test_an_emptied_folder_keeps_no_scores_of_its_last_run(quiz):
+    flaky = Flaky()
+    flaky.lasts = 4
+    with pytest.raises(OSError, match="gone"):
+        narrkit.evaluate(quiz, reader=FirstWord(), evaluator=flaky, out="run")
+    for file in Path("run").glob("[!.]*"):
+        file.unlink()
+    run = narrkit.evaluate(quiz, reader=FirstWord(), evaluator="accuracy", out="run")
+    assert (run.metrics, run.results["notes"]) == ({}, ["The evaluator accuracy could score none of these items."])
