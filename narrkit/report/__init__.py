@@ -1,1 +1,1 @@
-"""The HTML report on runs, and the plots that it and the studies draw."""
+"""The HTML report on runs."""

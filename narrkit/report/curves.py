@@ -1,0 +1,148 @@
+"""Score against model size, or against the number of training examples, with a panel for each set of items."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+
+from narrkit.report.axes import Axis, count_axis
+from narrkit.report.sections import Section
+from narrkit.report.setups import Setup, setup_of
+from narrkit.report.systems import Metric, Score, System
+
+# The settings that say how much to train on.
+_AMOUNTS = frozenset({"trainer.max_steps", "trainer.max_examples", "dataset.limit"})
+_NAME = "name"  # the trait that a label always opens with
+
+Setups = Mapping[System, Setup]
+Traits = Mapping[System, Mapping[str, str]]
+"""For each system, what its curve is known by. Systems with the same traits are on one curve."""
+
+
+@dataclass(frozen=True)
+class Point:
+    system: System
+    count: int
+    score: Score
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    points: list[Point]
+
+    @property
+    def line(self) -> dict[int, float]:
+        """The score at each count, in order. Where several seeds were run, their mean."""
+        values = defaultdict(list)
+        for point in self.points:
+            values[point.count].append(point.score.value)
+        return {count: fmean(values[count]) for count in sorted(values)}
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    metric: Metric
+    curves: list[Curve]
+    levels: dict[System, float]
+    """The systems that have no place along the axis, such as a baseline without a model."""
+    x: Axis
+    y: Axis
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    axis_label: str
+    panels: list[Panel]
+
+    @property
+    def labels(self) -> list[str]:
+        """The curves of all panels. A curve has the same colour in each."""
+        labels = []
+        for panel in self.panels:
+            labels += [curve.label for curve in panel.curves if curve.label not in labels]
+        return labels
+
+
+def figures_of(sections: Sequence[Section]) -> list[Figure]:
+    """The figures for what varies among the runs."""
+    by_size = Figure("By model size", "parameters", [])
+    by_examples = Figure("By training examples", "examples trained on", [])
+    for section in sections:
+        setups = {system: setup_of(system.run) for system, score in section.main_scores.items() if score.is_finite}
+
+        sizes = {system: setup.parameters for system, setup in setups.items() if setup.parameters}
+        components = {system: {"component": setups[system].component} for system in sizes}
+        if _any_varies(sizes, components):
+            by_size.panels.append(_panel(section, sizes, _size_traits(sizes, setups)))
+
+        examples = {system: setup.examples for system, setup in setups.items() if setup.examples is not None}
+        traits = {system: _example_traits(setups[system]) for system in examples}
+        if _any_varies(examples, traits):
+            by_examples.panels.append(_panel(section, examples, traits))
+    return [figure for figure in (by_size, by_examples) if figure.panels]
+
+
+def _any_varies(counts: Mapping[System, int], traits: Traits) -> bool:
+    """Whether two systems with the same traits are at different counts."""
+    return any(traits[a] == traits[b] and counts[a] != counts[b] for a, b in combinations(counts, 2))
+
+
+def _example_traits(setup: Setup) -> dict[str, str]:
+    traits = {key: value for key, value in setup.settings.items() if key not in _AMOUNTS}
+    return {_NAME: str(setup.model), **traits}
+
+
+def _size_traits(sizes: Mapping[System, int], setups: Setups) -> Traits:
+    """Only a setting that varies on one model parts the curves, and not one that changes with size, as LoRA does."""
+    parting = set()
+    for a, b in combinations([setups[system] for system in sizes], 2):
+        if (a.component, a.model) == (b.component, b.model):
+            parting.update(key for key in a.settings if b.settings.get(key, a.settings[key]) != a.settings[key])
+
+    trained_sizes = defaultdict(set)
+    for system, size in sizes.items():
+        if setups[system].examples is not None:
+            trained_sizes[setups[system].family].add(size)
+    # One recipe is one curve, even if its largest model has another name, as UL2 has.
+    is_one_recipe = sum(len(own) > 1 for own in trained_sizes.values()) < 2
+
+    traits = {}
+    for system in sizes:
+        setup = setups[system]
+        is_trained = setup.examples is not None
+        family = "" if is_trained and is_one_recipe else setup.family
+        name = " ".join(filter(None, [setup.component, family, "after training" if is_trained else ""]))
+        traits[system] = {_NAME: name} | {key: value for key, value in setup.settings.items() if key in parting}
+    return traits
+
+
+def _labels(traits: Traits) -> dict[System, str]:
+    """Each system's curve, named by the traits that are not the same for all."""
+    values = defaultdict(set)
+    for own in traits.values():
+        for key, value in own.items():
+            values[key].add(value)
+    labels = {}
+    for system, own in traits.items():
+        words = [own.get(_NAME, "")]
+        words += [f"{key}={value}" for key, value in own.items() if key != _NAME and len(values[key]) > 1]
+        labels[system] = ", ".join(filter(None, words))
+    return labels
+
+
+def _panel(section: Section, counts: Mapping[System, int], traits: Traits) -> Panel:
+    labels = _labels(traits)
+    points = defaultdict(list)
+    levels = {}
+    for system, score in section.main_scores.items():
+        if system in counts:
+            points[labels[system]].append(Point(system, counts[system], score))
+        elif score.is_finite:
+            levels[system] = score.value
+    curves = [Curve(label, own) for label, own in points.items()]
+    x = count_axis(list(counts.values()))
+    return Panel(section.title, section.metrics[0], curves, levels, x, section.main_axis)

@@ -1,0 +1,89 @@
+"""The items with every system's output, as the data for the page's script."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from narrkit.report.evidence import Citation, citations_in, quotes_of
+from narrkit.report.html import figure
+from narrkit.report.systems import Metric, System
+from narrkit.runs.folder import Line
+
+_ITEM_FIELDS = ("id", "question", "ending", "references", "choices", "passage_id")
+_LONGEST_WHOLE_PASSAGE = 20_000  # characters; of a longer story, the page holds only what is cited
+
+
+def explorer_data(systems: Sequence[System], metrics: Sequence[Metric]) -> dict[str, Any]:
+    """Each passage and each quote is there once. An output names its quotes by their places in the list."""
+    passages = systems[0].run.passages()
+    whole = {key: text for key, text in passages.items() if 0 < len(text) <= _LONGEST_WHOLE_PASSAGE}
+    lines_by_id: dict[str, list[Line]] = {}
+    citations = []
+    for system in systems:
+        for line in system.lines:
+            lines_by_id.setdefault(line["id"], []).append(line)
+            if line.get("passage_id") not in whole:
+                citations += citations_in(line)
+    quotes = quotes_of(citations, passages)
+    places = {citation: place for place, citation in enumerate(quotes)}
+    return {
+        "systems": [{"label": system.label, "number": system.number} for system in systems],
+        "metrics": [_metric(metric, systems) for metric in metrics],
+        "slices": _slice_names(systems),
+        "passages": whole,
+        "quotes": [quote._asdict() for quote in quotes.values()],
+        "items": [_item(lines, metrics, places) for lines in lines_by_id.values()],
+    }
+
+
+def _metric(metric: Metric, systems: Sequence[System]) -> dict[str, Any]:
+    is_corpus_score = any(metric.name in line.get("statistics", {}) for line in systems[0].lines)
+    return {
+        "name": f"{metric.name} of the item alone" if is_corpus_score else metric.name,
+        "direction": metric.direction,
+        "lowerIsBetter": metric.higher_is_better is False,
+    }
+
+
+def _slice_names(systems: Sequence[System]) -> list[str]:
+    names: list[str] = []
+    for system in systems:
+        names += [name for name in system.run.results["slices"] if name not in names]
+    return names
+
+
+def _item(lines: Sequence[Line], metrics: Sequence[Metric], places: Mapping[Citation, int]) -> dict[str, Any]:
+    item = {key: lines[0][key] for key in _ITEM_FIELDS if key in lines[0]}
+    item["slices"] = {}
+    for line in lines:
+        item["slices"] |= line["slices"]
+    item["outputs"] = [_output(line, metrics, places) for line in lines]
+    return item
+
+
+def _output(line: Line, metrics: Sequence[Metric], places: Mapping[Citation, int]) -> dict[str, Any]:
+    output = {
+        "text": line["text"] if "ending" in line else line["prediction"],
+        "scores": [_number(line["scores"].get(metric.name)) for metric in metrics],
+        "spans": line.get("evidence", []),
+        "quotes": [places[citation] for citation in citations_in(line) if citation in places],
+    }
+    if line.get("steps"):
+        output["steps"] = [_step(step) for step in line["steps"]]
+    if "error" in line:
+        output["error"] = line["error"]
+    if line.get("found") is False:
+        output["isGuess"] = True
+    return output
+
+
+def _step(step: Mapping[str, Any]) -> dict[str, Any]:
+    candidates = [candidate | {"score": _number(candidate["score"])} for candidate in step["candidates"]]
+    return {**step, "candidates": candidates}
+
+
+def _number(score: float | None) -> float | str | None:
+    """A score for JSON, which has no infinity or NaN. Those go as the text to show."""
+    if score is None:
+        return None
+    return round(score, 2) if math.isfinite(score) else figure(score)

@@ -1,0 +1,75 @@
+"""The scores by slice, laid out as a chart for each slice."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from narrkit.report.axes import Axis, score_axis
+from narrkit.report.systems import Metric, Score, System
+
+_MOST_GROUPS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Group:
+    """The items that have one value of a slice, with each system's score on them."""
+
+    name: str
+    scored: int
+    scores: dict[System, Score] = field(default_factory=dict)
+    failed: dict[System, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SliceChart:
+    """A slice with many values shows its largest groups, and has the others folded away."""
+
+    name: str
+    metric: Metric
+    axis: Axis
+    shown: list[Group]
+    folded: list[Group]
+
+
+def slice_charts(systems: Sequence[System], metrics: Sequence[Metric]) -> list[SliceChart]:
+    """A chart for each slice that parts the items, on the first of the metrics."""
+    names: dict[str, object] = {}
+    for system in systems:
+        names |= system.run.results["slices"]
+    charts = []
+    for name in names:
+        metric = _metric_for(name, metrics)
+        groups = _groups(name, systems, metric)
+        if len(groups) > 1:
+            charts.append(_chart(name, metric, groups))
+    return charts
+
+
+def _metric_for(slice_name: str, metrics: Sequence[Metric]) -> Metric:
+    """The main metric. For abstractiveness the PARROT paper shows ROUGE-L's recall, as `narrkit slices` does."""
+    by_name = {metric.name: metric for metric in metrics}
+    if slice_name == "abstractiveness" and metrics[0].name == "rougeL":
+        return by_name.get("rougeL_recall", metrics[0])
+    return metrics[0]
+
+
+def _groups(slice_name: str, systems: Sequence[System], metric: Metric) -> list[Group]:
+    groups: dict[str, Group] = {}
+    for system in systems:
+        scored = Counter(line["slices"].get(slice_name) for line in system.lines if metric.name in line["scores"])
+        failed = Counter(line["slices"].get(slice_name) for line in system.lines if "error" in line)
+        for name, saved in system.run.results["slices"].get(slice_name, {}).items():
+            if metric.name in saved["metrics"]:
+                group = groups.setdefault(name, Group(name, scored[name]))
+                group.scores[system] = Score.of(saved["metrics"][metric.name])
+                group.failed[system] = failed[name]
+    return list(groups.values())
+
+
+def _chart(name: str, metric: Metric, groups: list[Group]) -> SliceChart:
+    if len(groups) > _MOST_GROUPS_SHOWN:
+        groups = sorted(groups, key=lambda group: -group.scored)
+    scores: list[Score] = []
+    for group in groups:
+        scores += group.scores.values()
+    return SliceChart(name, metric, score_axis(scores), groups[:_MOST_GROUPS_SHOWN], groups[_MOST_GROUPS_SHOWN:])

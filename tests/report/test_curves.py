@@ -1,0 +1,94 @@
+"""Which runs make a curve. All but the first test dress up runs without a model as a training sweep's."""
+
+import json
+import shutil
+from pathlib import Path
+
+import yaml
+
+import narrkit
+from narrkit.report.curves import figures_of
+from narrkit.report.sections import Section
+from narrkit.runs.folder import group_by_items, open_runs
+from reporting import edit, run, show, table, texts
+
+STORED_RECORD = Path(__file__).parents[1] / "stored/1/checkpoint/training.json"
+
+
+def trained(job, source, base="t5-base", parameters=220_000_000, examples=1000, steps=100, seed=0, **trainer):
+    """Copies a run into the sweep, as that of a model which was trained in steps of 16 examples."""
+    folder = Path("sweep", job, f"eval-{source}")
+    shutil.copytree(source, folder)
+    config = narrkit.Run(folder).config() | {"reader": {"component": "parrot", "model": {"id": job}}}
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    models = [{"id": job, "parameters": parameters}]
+    edit(folder / "results.json", lambda results: results["provenance"].update(models=models))
+    record = json.loads(STORED_RECORD.read_text()) | {"examples": examples, "steps": steps}
+    record["config"]["seed"] = seed
+    record["config"]["trainer"] |= {"max_steps": steps, **trainer}
+    record["config"]["trainer"]["model"]["id"] = base
+    (folder.parent / "training.json").write_text(json.dumps(record))
+
+
+def lines():
+    """The line of each curve in the first panel of each figure."""
+    sections = [Section(group) for group in group_by_items(open_runs(["sweep"]))]
+    found = {}
+    for figure in figures_of(sections):
+        found[figure.title] = {curve.label: curve.line for curve in figure.panels[0].curves}
+    return found
+
+
+def test_a_real_training_sweep_is_plotted_by_size(tiny, quiz):
+    settings = ("objective=supervised", "trainer.max_steps=1", "eval.reader.max_tokens=2")
+    narrkit.sweep_training(quiz, f"model={tiny('t5')},{tiny('flan')}", *settings, eval_data=quiz, out="sweep")
+    ((title, curves),) = lines().items()
+    assert (title, [len(line) for line in curves.values()]) == ("By model size", [2])
+
+
+def test_one_recipe_is_one_curve_with_a_panel_for_each_benchmark(page):
+    run("a", table(4, "tales.jsonl"), count=3, fails_on=["3"])
+    run("b", table(6, "films.jsonl"))
+    for source in "ab":
+        trained("base", source)
+        trained("3b", source, "t5-3b", 2_850_000_000, lora_rank=16)
+        trained("ul2", source, "google/ul2", 19_460_000_000, lora_rank=16, micro_batch_size=1)
+    page.set_viewport_size({"width": 360, "height": 700})
+    show(page, "sweep", run("plain", "tales.jsonl", count=1))
+    assert texts(page, ".legend .system") == ["parrot after training"]
+    assert texts(page, ".panel .caption bdi") == ["tales.jsonl", "films.jsonl"]
+    drawn = page.locator(".panel").first.locator("text").all_text_contents()
+    assert {"220M", "2.85B", "19.5B", "75.00", "1 failed", "plain"} <= set(drawn)
+    assert page.locator(".curve").count() == 4
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_setting_that_varies_on_one_model_has_a_curve_for_each_value():
+    run("half", table(4), count=2)
+    run("all")
+    for base, parameters in (("t5-small", 60), ("t5-base", 220)):
+        trained(f"{base}-slow", "half", base, parameters, learning_rate=0.1)
+        trained(f"{base}-fast", "all", base, parameters, learning_rate=0.2)
+    assert lines() == {
+        "By model size": {
+            "parrot after training, trainer.learning_rate=0.2": {60: 100, 220: 100},
+            "parrot after training, trainer.learning_rate=0.1": {60: 50, 220: 50},
+        }
+    }
+
+
+def test_examples_are_the_axis_only_where_their_number_is_what_varies():
+    run("half", table(4), count=2)
+    run("all")
+    trained("slow", "half", examples=500, learning_rate=0.1)
+    trained("fast", "all", examples=1000, learning_rate=0.2)
+    assert lines() == {}
+    trained("fast-untrained", "half", steps=0, learning_rate=0.2)
+    trained("fast-brief", "half", steps=2, learning_rate=0.2)
+    trained("fast-brief-again", "all", steps=2, seed=1, learning_rate=0.2)
+    assert lines() == {
+        "By training examples": {
+            "t5-base, trainer.learning_rate=0.2": {0: 50, 32: 75, 1000: 100},
+            "t5-base, trainer.learning_rate=0.1": {500: 50},
+        }
+    }
