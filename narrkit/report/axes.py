@@ -33,7 +33,7 @@ def score_axis(scores: Iterable[Score]) -> Axis:
     low, high = min(numbers, default=0.0), max(numbers, default=0.0)
     if math.isclose(low, high, abs_tol=1e-9):
         low, high = math.ceil(low) - 1, math.floor(high) + 1
-    ticks = MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high).tolist()
+    ticks = list(map(float, MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)))
     return Axis(ticks[0], ticks[-1], {tick: f"{round(tick, 10):g}".replace("-", "−") for tick in ticks})
 
 

@@ -98,7 +98,7 @@ def _example_traits(setup: Setup) -> dict[str, str]:
 
 def _size_traits(sizes: Mapping[System, int], setups: Setups) -> Traits:
     """Only a setting that varies on one model parts the curves, and not one that changes with size, as LoRA does."""
-    parting = set()
+    parting: set[str] = set()
     for a, b in combinations([setups[system] for system in sizes], 2):
         if (a.component, a.model) == (b.component, b.model):
             parting.update(key for key in a.settings if b.settings.get(key, a.settings[key]) != a.settings[key])

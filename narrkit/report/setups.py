@@ -54,7 +54,7 @@ def _flat(config: Any, key: str) -> dict[str, str]:
     """A config's values by their keys, as an override would name them."""
     if not isinstance(config, Mapping):
         return {key.removesuffix(".component"): str(config)}
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in config.items():
         flat |= _flat(value, f"{key}.{name}")
     return flat

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from narrkit.core.errors import InputError, OccupiedError
 from narrkit.core.storage import digest, replace_file
+from narrkit.documents.headers import column_name
 from narrkit.documents.sheets import as_csv
-from narrkit.documents.tables import column_name, read_table
+from narrkit.documents.tables import read_table
 from narrkit.report.html import render
 from narrkit.studies.design import Item, Part, Sheet, StudyKind
 from narrkit.studies.key import Entry
