@@ -41,7 +41,12 @@ def list_chapters(document: Document) -> list[Chapter]:
     if outline.by_looks:
         log.warning("%s", BY_LOOKS)
     for doubt in outline.doubts:
-        log.warning("%s. For the chapter that it is in, --until stops there.", doubt.reason)
+        log.warning("%s, so --until stops there%s", doubt.reason, f": '{doubt.line}'" if doubt.line else ".")
+    left_out = sum(len(document.text[start:end].split()) for start, end in outline.left_out)
+    if left_out:
+        log.info(
+            "Never read: %s words of contents, lists of illustrations, licences or producers' notes.", f"{left_out:,}"
+        )
     for kind in ("front", "back"):
         names = [division.name for division in outline.divisions if division.kind == kind and division.name]
         if names:

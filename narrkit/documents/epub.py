@@ -16,9 +16,14 @@ from narrkit.core.progress import log
 from narrkit.documents.document import Document, Heading, Range
 from narrkit.documents.html import ROLES, Element, Page, declared_types, parse_html, read_page
 from narrkit.documents.limits import check_length, open_archive
-from narrkit.documents.structure.labels import is_unnumbered, names_matter, read_label, title_key
+from narrkit.documents.structure.labels import (
+    better_name,
+    is_unnumbered,
+    names_matter,
+    read_label,
+    title_key,
+)
 from narrkit.documents.structure.lines import LONGEST_HEADING, has_words
-from narrkit.documents.structure.roles import joined_name
 from narrkit.documents.text import decode, parse_xml
 
 _PAGE_TYPES = ("html", "xml")
@@ -184,7 +189,7 @@ def _with_contents(text: str, book: _Pages, contents: list[Entry]) -> list[Headi
         if is_flat and opening_levels and index in own:  # then only the headings tell a chapter from its sections
             level += max(heading.level - max(opening_levels), 0)
         listed_levels[heading.level] = level
-        listed.append(replace(heading, name=_better_name(entry.name, heading.name), level=level))
+        listed.append(replace(heading, name=better_name(entry.name, heading.name), level=level))
     unlisted = []
     taken = set(own.values())
     for heading in book.headings:
@@ -221,27 +226,20 @@ def _plain_heading(text: str, offset: int, name: str, is_shared: bool) -> Headin
     return Heading(offset, offset + len(line), line) if is_title or is_number else Heading(offset, offset, "")
 
 
-def _better_name(listed: str, printed: str) -> str:
-    label = read_label(printed)
-    if not label.head or read_label(listed).head:
-        return listed
-    return printed if label.title else joined_name(printed, listed)
-
-
 def _with_landmarks(headings: list[Heading], book: _Pages, landmarks: list[Entry]) -> list[Heading]:
     """Mark the front and back matter that the book points out."""
     roles = {}
-    story_start = 0
+    story_start = None  # some guides call every page its text
     for landmark in landmarks:
         offset = book.offsets.get(landmark.link)
         for name in landmark.name.split() if offset is not None else ():
             if name in ("bodymatter", "text"):
-                story_start = offset or 0
+                story_start = (offset or 0) if story_start is None else story_start
             elif ROLES.get(name) in ("title", "matter") and name != "cover":
                 roles[offset] = ROLES[name]
     marked = []
     for heading in headings:
         is_story = heading.role or is_unnumbered(heading) or read_label(heading.name).head
-        role = roles.get(heading.start) or ("matter" if heading.start < story_start else None)
+        role = roles.get(heading.start) or ("matter" if heading.start < (story_start or 0) else None)
         marked.append(heading if is_story or heading.start == story_start else replace(heading, role=role))
     return marked

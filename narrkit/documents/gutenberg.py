@@ -3,6 +3,7 @@
 import re
 
 from narrkit.documents.document import Range
+from narrkit.documents.text import PARAGRAPH
 
 _MARKER = re.compile(
     r"(?P<start>\*{3}\s{0,9}START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}"
@@ -11,7 +12,6 @@ _MARKER = re.compile(
     r"|End of (?:the |this )?Project Gutenberg(?:['’]s|,? E-?(?:book|text))",
     re.IGNORECASE,
 )
-_PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n|\r|\n)[^\S\r\n]*\S[^\r\n]*)*")
 _CREDIT = re.compile(
     r"(?:this )?(?:e-?(?:text|book) |file )?(?:was )?(?:produced|prepared|transcribed|scanned|digitized) (?:by|from)\b"
     r"|.*(?:project gutenberg|gutenberg\.org|distributed proofread|images of the original pages)",
@@ -39,7 +39,7 @@ def find_volumes(text: str) -> list[Range]:
             start = None
     if start is not None:
         volumes.append(Range(start, len(text)))
-    return [volume for volume in volumes if _PARAGRAPH.search(text, *volume)]
+    return [volume for volume in volumes if PARAGRAPH.search(text, *volume)]
 
 
 def find_producers_notes(text: str, volume: Range) -> list[Range]:
@@ -47,17 +47,18 @@ def find_producers_notes(text: str, volume: Range) -> list[Range]:
     if volume == (0, len(text)):
         return []  # in any other story, such a note may be the author's device
     notes = []
-    for paragraph in _PARAGRAPH.finditer(text, *volume):
+    for paragraph in PARAGRAPH.finditer(text, *volume):
         if len(paragraph[0]) > _LONGEST_CREDIT or not _CREDIT.match(paragraph[0]):
             break
         notes.append(Range(*paragraph.span()))
     for note in _TRANSCRIBERS_NOTE.finditer(text, *volume):
-        notes.append(Range(note.start(), _end_of_note(text, note, volume)))
+        if not notes or note.start() >= notes[-1].end:
+            notes.append(Range(note.start(), _end_of_note(text, note, volume)))
     return notes
 
 
 def _end_of_note(text: str, note: re.Match[str], volume: Range) -> int:
-    paragraphs = _PARAGRAPH.finditer(text, note.start(), volume.end)
+    paragraphs = PARAGRAPH.finditer(text, note.start(), volume.end)
     first = next(paragraphs)
     is_heading = first.end() <= note.end() and not any(letter.isalpha() for letter in note["rest"])
     if not is_heading:

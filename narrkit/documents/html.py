@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from narrkit.documents.document import Document, Heading, Range, Role
-from narrkit.documents.structure.labels import read_label
+from narrkit.documents.structure.labels import joined_name, read_label
 from narrkit.documents.structure.lines import LONGEST_HEADING, has_words
-from narrkit.documents.structure.roles import joined_name
 
 Element = Any
 
@@ -44,6 +43,7 @@ _NOTE_MARK = re.compile(r"[\[({]?(?:\d{1,4}|[*†‡§]+|[a-z])[\])}]?")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _CLOSED_IN_PLACE = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)((?:\s[^<>]*)?)/>")
 _FEWEST_LINKS_OF_CONTENTS = 3
+_TOP_OF_PAGE = 2000
 
 
 @dataclass
@@ -223,7 +223,7 @@ class _Writer:
 
 
 def _lists_of_links(text: str, links: list[Range], headings: list[Heading]) -> list[Range]:
-    """Line after line of links into the book is a table of contents, whatever it is called."""
+    """Line after line of links into the book, at the top of a page, is a table of contents, whatever it is called."""
     heading_starts = {heading.start for heading in headings}
     runs: list[list[Range]] = []
     for link in links:
@@ -234,4 +234,5 @@ def _lists_of_links(text: str, links: list[Range], headings: list[Heading]) -> l
             runs[-1].append(link)
         else:
             runs.append([link])
-    return [Range(run[0].start, run[-1].end) for run in runs if len(run) >= _FEWEST_LINKS_OF_CONTENTS]
+    lists = [run for run in runs if len(run) >= _FEWEST_LINKS_OF_CONTENTS and run[0].start < _TOP_OF_PAGE]
+    return [Range(run[0].start, run[-1].end) for run in lists]

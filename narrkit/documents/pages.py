@@ -1,178 +1,225 @@
 """Takes page numbers and running heads off printed pages."""
 
-import itertools
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
+from itertools import pairwise
+from typing import NamedTuple
 
-from narrkit.documents.structure.labels import is_capitalized, read_label, title_key
+from narrkit.documents.structure.labels import PART_WORDS, is_capitalized, read_label, title_key
 
-_FOLIO = r"(?:\d{1,5}|[ivxl]{1,7})"
+LARGE_TYPE = 1.15
+"""Times the size of the body's."""
+WIDE_SPACING = 1.3
+"""Times the distance between the lines of a paragraph."""
+
+_ORNAMENTS = r"[-–—\[\]()|·•~ ]*"
 _PAGE_NUMBER = re.compile(
-    rf"[-–—\[(|·•~ ]*(?P<word>(?i:page|p\.) )?(?P<number>{_FOLIO})(?P<of> ?(?:of|/) ?\d+)?[-–—\])|·•~ ]*"
+    rf"{_ORNAMENTS}(?P<word>(?i:page|p\.) )?(?:(?P<digits>\d{{1,5}})|[ivxl]{{1,7}})(?P<of> ?(?:of|/) ?\d+)?{_ORNAMENTS}"
 )
-_NUMBER_AT_EDGE = re.compile(r"^(\d{1,5})(?!\d)|(?<!\d)(\d{1,5})$")
-_LARGE_TYPE = 1.15
+_NUMBER_AT_EDGE = re.compile(r"^(?P<first>\d{1,5})(?!\d)|(?<!\d)(?P<last>\d{1,5})(?: ?(?:/|of) ?\d+)?$")
 _LONGEST_HEAD = 100
 _NEAR = 2
 """In pages: left and right ones may have different heads."""
+_ENOUGH_PAGES = 4
+"""To show that numbers count pages, however long the book."""
 
 
 @dataclass(eq=False)
 class PrintedLine:
     text: str
     height: float
-    """Above the foot of the page. NaN if it is not known."""
+    """Above the foot of the page. NaN if it is not known, as is `size`."""
     size: float
     is_bookmarked: bool = False
     start: int = 0
+    """Its offset in the text, once that is laid out."""
 
 
 Page = list[PrintedLine]
 
 
+class _Number(NamedTuple):
+    """A number alone on a line. Pages' numbers all have the same `lead` over their places in the file."""
+
+    page: Page
+    line: PrintedLine
+    lead: int
+
+
+def body_size(pages: Sequence[Page]) -> float:
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for line in page:
+            if line.size > 0:
+                sizes[round(line.size, 1)] += len(line.text)
+    return sizes.most_common(1)[0][0] if sizes else math.nan
+
+
 def remove_page_numbers(pages: Sequence[Page]) -> bool:
-    """Remove the lines that hold only a page's number. Say whether they were bare numbers on top, like chapters'."""
-    size = _body_size(pages)
-    numbered_below = 0
-    tops = {}
+    """Remove the lines that hold only a page's number. Say whether they stood on top, where chapters' numbers do."""
+    size = body_size(pages)
+    above, below = [], []
     for index, page in enumerate(pages):
         ordered = _from_the_top(page)
-        for line in dict.fromkeys(ordered[-2:] + ordered[:2]):
+        for line in dict.fromkeys(ordered[:2] + ordered[-2:]):
             number = _PAGE_NUMBER.fullmatch(line.text)
-            if not number or line.is_bookmarked or line.size > _LARGE_TYPE * size:
+            if not number or line.is_bookmarked:
                 continue
-            is_last = line is ordered[-1]
-            if is_last or number["word"] or number["of"] or (line is ordered[0] and number["number"].islower()):
+            is_front_matter = not number["digits"] and line in (ordered[0], ordered[-1])
+            if number["word"] or number["of"] or is_front_matter:
                 page.remove(line)
-                numbered_below += is_last
-            elif number["number"].isdigit():
-                tops[line] = (index, int(number["number"]) - index)
-    if numbered_below > len(pages) / 2:
+            elif number["digits"] and line is ordered[-1]:
+                below.append(_Number(page, line, int(number["digits"]) - index))
+            elif number["digits"] and not line.size > LARGE_TYPE * size:
+                above.append(_Number(page, line, int(number["digits"]) - index))
+    if _remove_counting(below, fewest=2 if len(pages) > 2 else 1) > len(pages) / 2:
         return False
-    offsets = Counter(offset for _, offset in tops.values())
-    enough = min(len(pages) / 2, 4)
-    numbers = [(line, index) for line, (index, offset) in tops.items() if offsets[offset] > enough]
-    for line, index in numbers:
-        pages[index].remove(line)
-    return len(numbers) > 1
+    return _remove_counting(above, fewest=min(len(pages) // 2 + 1, _ENOUGH_PAGES)) > 1
 
 
 def remove_running_heads(pages: Sequence[Page]) -> None:
     """Remove the lines that repeat at the top or foot of pages, unless the first is a chapter's heading."""
-    size = _body_size(pages)
-    for edge in (-1, 0, -1, 0):  # each may have two lines
-        lines = {}
-        for index, page in enumerate(pages):
-            line = _from_the_top(page)[edge] if page else None
-            if line and not line.is_bookmarked and not line.size > _LARGE_TYPE * size and _could_be_head(line.text):
-                lines[index] = line
-        repeating = _repeating(lines, len(pages))
-        heads = _heads(pages, lines, repeating) if edge == 0 else _feet(pages, lines, repeating)
-        for index in heads:
-            pages[index].remove(lines[index])
+    size = body_size(pages)
+    for _ in range(2):  # a head or a foot may have two lines
+        feet = _edge_lines(pages, size, at_top=False)
+        repeating = _repeating(feet, len(pages))
+        if len(repeating) > len(pages) / 3:
+            for index in repeating:
+                pages[index].remove(feet[index])
+        _remove_heads(pages, _edge_lines(pages, size, at_top=True), size)
 
 
-def _body_size(pages: Sequence[Page]) -> float:
-    sizes: Counter[float] = Counter()
-    for page in pages:
-        for line in page:
-            sizes[round(line.size, 1) if line.size > 0 else 0] += len(line.text)
-    return max(sizes, key=sizes.__getitem__, default=0) or float("inf")
+def _remove_counting(numbers: Sequence[_Number], fewest: int) -> int:
+    leads = Counter(number.lead for number in numbers)
+    counting = [number for number in numbers if leads[number.lead] >= fewest]
+    for number in counting:
+        number.page.remove(number.line)
+    return len(counting)
 
 
 def _from_the_top(page: Page) -> Page:
     """A foot may be drawn first, and a head last."""
-    is_placed = all(line.height == line.height for line in page)
-    return sorted(page, key=lambda line: -line.height) if is_placed else list(page)
+    if any(math.isnan(line.height) for line in page):
+        return list(page)
+    return sorted(page, key=lambda line: -line.height)
 
 
-def _could_be_head(text: str) -> bool:
+def _edge_lines(pages: Sequence[Page], size: float, at_top: bool) -> dict[int, PrintedLine]:
+    """By page, the first or last line, if it could be a running head or foot."""
+    lines = {}
+    for index, page in enumerate(pages):
+        inwards = _from_the_top(page)[:: 1 if at_top else -1]
+        if len(inwards) < (1 if at_top else 2):
+            continue
+        line = inwards[0]
+        is_plain = not line.is_bookmarked and not line.size > LARGE_TYPE * size
+        if is_plain and _is_worded_like_head(line.text) and _stands_off(inwards):
+            lines[index] = line
+    return lines
+
+
+def _is_worded_like_head(text: str) -> bool:
+    label = read_label(text)
     is_sentence = text.rstrip("\"”’'").endswith((".", ",", "!", "?", "-")) and not is_capitalized(text)
     is_speech = text[0] in "\"“‘'" and not text.isupper()
-    return len(text) <= _LONGEST_HEAD and not is_sentence and not is_speech and bool(title_key(text))
+    has_wording = bool(label.word or title_key(label.title))
+    return len(text) <= _LONGEST_HEAD and has_wording and not is_sentence and not is_speech
+
+
+def _stands_off(lines: Page) -> bool:
+    """Whether the first line is worded like a title, or set further from the second than the others are apart."""
+    text = lines[0].text
+    if is_capitalized(text) or read_label(text).word:
+        return True
+    distances = [abs(one.height - other.height) for one, other in pairwise(lines)]
+    if len(distances) < 2:
+        return text[0].isupper() and len(text.split()) <= 6
+    return distances[0] > WIDE_SPACING * min(distances) > 0
 
 
 def _repeating(lines: dict[int, PrintedLine], pages: int) -> dict[int, str]:
     """The pages whose line has their number or is on a page nearby too, each with its wording less that number."""
-    offsets = {}
-    for index, line in lines.items():
-        label = read_label(line.text)
-        for number in _NUMBER_AT_EDGE.finditer(line.text):
-            is_chapters = label.head and not label.title
-            if not is_chapters:
-                offsets[index, int(number[0]) - index] = line.text[: number.start()] + line.text[number.end() :]
-    counts = Counter(offset for _, offset in offsets)
-    wordings = {index: title_key(line.text) for index, line in lines.items()}
-    numbered = set()
-    for (index, offset), rest in offsets.items():
-        if counts[offset] >= max(min(pages / 3, 4), 2):
-            wordings[index] = title_key(rest)
-            numbered.add(index)
-    if len({wordings[index] for index in numbered}) == len(numbered):
-        numbered = set()  # "1 The Ferry", "2 The Forge": chapters of a page each
+    numbered = _with_page_numbers(lines, pages)
+    wordings = {index: title_key(line.text) for index, line in lines.items()} | numbered
     repeating = {}
     for index, wording in wordings.items():
-        nearby = [wordings.get(other) for other in range(index - _NEAR, index + _NEAR + 1) if other != index]
-        if index in numbered or wording in nearby:
+        nearby = [wordings.get(other) for other in range(index - _NEAR, index + _NEAR + 1)]
+        if index in numbered or nearby.count(wording) > 1:
             repeating[index] = wording
     return repeating
 
 
-def _feet(pages: Sequence[Page], lines: dict[int, PrintedLine], repeating: dict[int, str]) -> list[int]:
-    is_common = len(repeating) > len(pages) / 3
-    return [
-        index for index in repeating if is_common and len(pages[index]) > 1 and _stands_off(pages[index], lines[index])
-    ]
+def _with_page_numbers(lines: dict[int, PrintedLine], pages: int) -> dict[int, str]:
+    by_lead: dict[int, dict[int, str]] = defaultdict(dict)
+    for index, line in lines.items():
+        if read_label(line.text).title:  # "Chapter 3" may well be on page 3
+            for number in _NUMBER_AT_EDGE.finditer(line.text):
+                rest = line.text[: number.start()] + line.text[number.end() :]
+                by_lead[int(number["first"] or number["last"]) - index][index] = title_key(rest)
+    numbered: dict[int, str] = {}
+    for wordings in by_lead.values():
+        repeats = len(set(wordings.values())) < len(wordings)  # unlike "1 The Ferry" and "2 The Forge"
+        if repeats and len(wordings) >= min(pages / 3, _ENOUGH_PAGES):
+            numbered |= wordings
+    return numbered
 
 
-def _heads(pages: Sequence[Page], lines: dict[int, PrintedLine], repeating: dict[int, str]) -> list[int]:
+def _remove_heads(pages: Sequence[Page], tops: dict[int, PrintedLine], size: float) -> None:
+    repeating = _repeating(tops, len(pages))
+    headings = _first_of_chapters(pages, tops, repeating, size)
+    names: set[str] = set()
+    for index, page in enumerate(pages):
+        if index in tops:
+            wording = repeating.get(index, tops[index].text)
+            on_page = [_names(line.text) for line in page if line is not tops[index] and _is_heading(line)]
+            label = read_label(wording)
+            name = f"{label.word} {label.number}" if label.word else title_key(label.title)
+            repeats_heading = name in names.union(*on_page)
+            if repeats_heading or (index in repeating and not label.word and index not in headings):
+                page.remove(tops[index])
+        names = _names_at_end(page, names)
+
+
+def _first_of_chapters(
+    pages: Sequence[Page], tops: dict[int, PrintedLine], repeating: dict[int, str], size: float
+) -> set[int]:
+    """In a book whose headings look like its text, the pages where a running head first appears, as a heading."""
+    for page in pages[1:]:
+        if any(line.is_bookmarked or line.size > LARGE_TYPE * size for line in page):
+            return set()
     places = defaultdict(list)
     for index, wording in repeating.items():
         places[wording].append(index)
-    heads = []
-    open_chapter: set[str] = set()
-    for index, page in enumerate(pages):
-        line = lines.get(index)
-        others = [other for other in page if other is not line]
-        if line and _stands_off(page, line):
-            wording = repeating.get(index, line.text)
-            own = _names(wording)
-            same = places.get(wording, [])
-            is_books = len(same) > 1 and same[-1] - same[0] >= max(len(pages) - 3, len(pages) / 2)
-            is_books = is_books and not read_label(wording).word
-            is_again = (
-                any(index - _NEAR <= other < index for other in same[: same.index(index)][-1:]) if same else False
-            )
-            is_on_page = any(own & _names(other.text) for other in others if _is_heading(other))
-            has_folio = index in repeating and wording != title_key(line.text) and not read_label(wording).word
-            if is_books or has_folio or own & open_chapter or is_on_page or (is_again and not read_label(wording).word):
-                heads.append(index)
-                line = None
-        open_chapter = _open_chapter(page if line else others, open_chapter)
-    return heads
+    firsts = set()
+    for wording, (first, *others) in places.items():
+        is_books_title = bool(others) and others[-1] - first >= max(len(pages) - 3, len(pages) / 2)
+        is_like_text = wording == title_key(tops[first].text) and not tops[first].size < size - 0.5
+        if is_like_text and not is_books_title:
+            firsts.add(first)
+    return firsts
 
 
-def _open_chapter(page: Page, earlier: set[str]) -> set[str]:
-    """The number and title of the chapter that the page ends in."""
+def _names_at_end(page: Page, earlier: set[str]) -> set[str]:
+    """The numbers and titles of the part and the chapter that the page ends in."""
     names = earlier
-    above = None
+    awaits_title = False
     for line in page:
         label = read_label(line.text)
-        if above and not label.head and _could_be_head(line.text):
+        if awaits_title and not label.head and _is_worded_like_head(line.text):
             names = names | _names(line.text)
         elif _is_heading(line):
-            names = _names(line.text)
-        above = line if label.word and not label.title else None
+            parts = set() if label.is_part else {name for name in names if name.split()[0] in PART_WORDS}
+            names = parts | _names(line.text)
+        awaits_title = bool(label.word) and not label.title
     return names
 
 
 def _is_heading(line: PrintedLine) -> bool:
-    return line.is_bookmarked or (
-        bool(read_label(line.text).word) and line.text[0].isupper() and _could_be_head(line.text)
-    )
+    is_worded = line.text[0].isupper() and bool(read_label(line.text).word)
+    return line.is_bookmarked or (is_worded and _is_worded_like_head(line.text))
 
 
 def _names(heading: str) -> set[str]:
@@ -180,15 +227,3 @@ def _names(heading: str) -> set[str]:
     label = read_label(heading)
     number = f"{label.word} {label.number}" if label.word else ""
     return {number, title_key(label.title)} - {""}
-
-
-def _stands_off(page: Page, line: PrintedLine) -> bool:
-    """Whether it is worded like a title, or set further from its neighbour than the page's lines are."""
-    if is_capitalized(line.text) or read_label(line.text).word:
-        return True
-    heights = [one.height for one in _from_the_top(page)]
-    distances = [above - below for above, below in itertools.pairwise(heights)]
-    if len(distances) < 2:
-        return line.text[0].isupper() and len(line.text.split()) <= 6
-    own = distances[0] if line.height == heights[0] else distances[-1]
-    return own > 1.3 * median(distances) or own > 1.3 * min(distances) > 0

@@ -1,13 +1,12 @@
 """Reads a PDF, with its bookmarks."""
 
 import io
-import itertools
 import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
 from typing import Any, NamedTuple
 
 from narrkit.core.errors import InputError
@@ -15,11 +14,17 @@ from narrkit.core.progress import log
 from narrkit.documents.document import Document, Heading
 from narrkit.documents.hyphens import Hyphens
 from narrkit.documents.limits import MOST_PAGES, check_length
-from narrkit.documents.pages import PrintedLine, remove_page_numbers, remove_running_heads
-from narrkit.documents.structure.labels import read_label, title_key
+from narrkit.documents.pages import (
+    LARGE_TYPE,
+    WIDE_SPACING,
+    Page,
+    PrintedLine,
+    body_size,
+    remove_page_numbers,
+    remove_running_heads,
+)
+from narrkit.documents.structure.labels import Label, better_name, read_label, title_key
 
-_PARAGRAPH_GAP = 1.4
-"""Times the usual distance between lines."""
 _SMALL_TYPE = 0.8
 _MOST_TITLE_LINES = 4
 _PAGE_NUMBERS_ON_TOP = "The numbers at the top of its pages may be page numbers, so they were not taken for chapters."
@@ -66,7 +71,7 @@ def read_pdf(data: bytes, path: Path) -> Document:
     return Document(text, tuple(headings), why_no_chapters=_PAGE_NUMBERS_ON_TOP if had_numbers_on_top else "")
 
 
-def _printed_lines(page: Any) -> list[PrintedLine]:
+def _printed_lines(page: Any) -> Page:
     fragments: list[_Fragment] = []
 
     def note(text: str, page_matrix: list[float], text_matrix: list[float], _font: object, size: float) -> None:
@@ -74,7 +79,7 @@ def _printed_lines(page: Any) -> list[PrintedLine]:
         scale = math.hypot(*text_matrix[2:4]) * math.hypot(*page_matrix[2:4])
         fragments.extend(_Fragment(piece.strip(), height, size * scale) for piece in text.split("\n") if piece.strip())
 
-    lines: list[PrintedLine] = []
+    lines: Page = []
     written = page.extract_text(visitor_text=note).split("\n")
     fragments.reverse()
     for text in filter(str.strip, written):
@@ -93,8 +98,13 @@ def _without_note_marks(text: str, fragments: Sequence[_Fragment], main: _Fragme
     for fragment in fragments:
         start = text.index(fragment.text, position)
         position = start + len(fragment.text)
-        is_raised = fragment.size < _SMALL_TYPE * main.size and fragment.height > main.height
-        if is_raised and fragment.text.isdigit() and text[:start].strip():
+        is_raised = fragment.size < _SMALL_TYPE * main.size and fragment.height >= main.height
+        if (
+            is_raised
+            and not text[position : position + 1].isalnum()
+            and fragment.text.isdigit()
+            and text[:start].strip()
+        ):
             before = text[:start].rstrip()
             text, position = before + text[position:], len(before)
     return text
@@ -110,7 +120,7 @@ def _bookmarks(pdf: Any, outline: Sequence[Any], level: int = 1) -> Iterator[Boo
             yield Bookmark(title, level, page, float(item.top) if isinstance(item.top, int | float) else None)
 
 
-def _check_for_scans(pdf: Any, pages: Sequence[list[PrintedLine]], path: Path) -> None:
+def _check_for_scans(pdf: Any, pages: Sequence[Page], path: Path) -> None:
     if not any(pages):
         raise InputError(f"{path} has no text, so it is probably scanned. Run it through OCR first.")
     scans = [index + 1 for index, page in enumerate(pages) if not page and pdf.pages[index].images]
@@ -122,7 +132,7 @@ def _check_for_scans(pdf: Any, pages: Sequence[list[PrintedLine]], path: Path) -
 def _join_broken_words(lines: Sequence[PrintedLine]) -> None:
     """Move the second half of a hyphenated word up to its first."""
     hyphens = Hyphens("\n".join(line.text for line in lines))
-    for line, below in itertools.pairwise(lines):
+    for line, below in pairwise(lines):
         if not re.search(r"[^\W\d_][-\u00ad\u2010]$", line.text[-2:]) or not below.text[0].islower():
             continue
         rest, _, others = below.text.partition(" ")
@@ -130,18 +140,16 @@ def _join_broken_words(lines: Sequence[PrintedLine]) -> None:
             line.text, below.text = line.text[:-1] + rest, others.lstrip()
 
 
-def _lay_out(pages: Sequence[list[PrintedLine]]) -> str:
+def _lay_out(pages: Sequence[Page]) -> str:
     """The text, with a blank line wherever the page has a gap or a change of type. Each line learns its offset."""
-    distances = []
-    for page in pages:
-        distances += [above.height - line.height for above, line in itertools.pairwise(page)]
-    usual = median([distance for distance in distances if distance > 0] or [math.inf])
+    usual, size = _line_spacing(pages), body_size(pages)
     pieces: list[str] = []
     length, above = 0, None
     for page in pages:
         for line in page:
             if above:
-                has_gap = line is not page[0] and above.height - line.height > _PARAGRAPH_GAP * usual
+                is_spaced = above.height - line.height > WIDE_SPACING * usual
+                has_gap = line.size > LARGE_TYPE * size if line is page[0] else is_spaced
                 is_apart = has_gap or abs(line.size - above.size) > 0.1 * line.size
                 pieces.append("\n\n" if is_apart and not line.text[0].islower() else "\n")
                 length += len(pieces[-1])
@@ -152,40 +160,52 @@ def _lay_out(pages: Sequence[list[PrintedLine]]) -> str:
     return "".join(pieces)
 
 
-def _heading(bookmark: Bookmark, pages: Sequence[list[PrintedLine]], length: int) -> Heading:
+def _line_spacing(pages: Sequence[Page]) -> float:
+    """The distance between the lines of a paragraph. In dialogue, most distances are between paragraphs."""
+    distances = []
+    for page in pages:
+        distances += [above.height - line.height for above, line in pairwise(page) if above.height > line.height]
+    return sorted(distances)[len(distances) // 5] if distances else math.inf
+
+
+def _heading(bookmark: Bookmark, pages: Sequence[Page], length: int) -> Heading:
     """At the bookmark's title if the page has it, and otherwise at the place that it points to."""
     page = pages[bookmark.page]
     title = _title_lines(bookmark, page)
     if title:
-        return Heading(title[0].start, title[-1].start + len(title[-1].text), bookmark.title, bookmark.level)
+        printed = " ".join(line.text for line in title)
+        name = better_name(bookmark.title, printed)
+        return Heading(title[0].start, title[-1].start + len(title[-1].text), name, bookmark.level)
     below = [line for line in page if bookmark.height is None or not line.height > bookmark.height + 1]
     later = (pages[index][0] for index in range(bookmark.page + 1, len(pages)) if pages[index])
     first = below[0] if below else next(later, None)
-    start = first.start if first else length
-    label = read_label(first.text if first else "")
-    is_number = first and label.word and not label.title and not read_label(bookmark.title).head
-    start += len(first.text) if first and is_number else 0  # it is then joined to the title
-    return Heading(start, start, bookmark.title, bookmark.level)
+    if first is None:
+        return Heading(length, length, bookmark.title, bookmark.level)
+    label = read_label(first.text)
+    if label.word and not label.is_part and not label.title and not read_label(bookmark.title).is_part:
+        name = better_name(bookmark.title, first.text)
+        return Heading(first.start, first.start + len(first.text), name, bookmark.level)
+    return Heading(first.start, first.start, bookmark.title, bookmark.level)
 
 
-def _title_lines(bookmark: Bookmark, page: Sequence[PrintedLine]) -> list[PrintedLine]:
-    """The lines that print the bookmark's title, or its number. Of several, those nearest to where it points."""
+def _title_lines(bookmark: Bookmark, page: Page) -> Page:
+    """The lines that print the bookmark's title: the first in the largest type, from where it points."""
     label = read_label(bookmark.title)
-    wordings = {title_key(bookmark.title), title_key(label.title)} - {""}
-    found: list[list[PrintedLine]] = []
-    for index, line in enumerate(page):
-        printed = read_label(line.text)
-        has_number = label.head and printed.number == label.number and printed.is_part == label.is_part
-        matches = [page[index : index + 1]] if has_number and printed.word and not printed.title else []
-        for end in range(index + 1, min(index + _MOST_TITLE_LINES, len(page)) + 1):
-            wording = " ".join(one.text for one in page[index:end])
-            if title_key(wording) in wordings or title_key(read_label(wording).title) in wordings:
-                matches.append(page[index:end])
-                break
-        if matches and not (found and line in found[-1]):
-            found.append(list(matches[-1]))
-    height = bookmark.height
-    if height is None:
-        return max(found, key=lambda lines: lines[0].size, default=[])
-    below = [lines for lines in found if not lines[0].height > height + lines[0].size] or found
-    return max(below, key=lambda lines: lines[0].size, default=[])
+    found = []
+    for index in range(len(page)):
+        runs = [page[index : index + count] for count in range(_MOST_TITLE_LINES, 0, -1)]
+        found += [run for run in runs if _prints(label, " ".join(line.text for line in run))][:1]
+    height = math.inf if bookmark.height is None else bookmark.height
+    below = [run for run in found if not run[0].height > height + run[0].size]
+    return max(below or found, key=lambda run: max(line.size for line in run), default=[])
+
+
+def _prints(bookmark: Label, text: str) -> bool:
+    printed = read_label(text)
+    has_title = title_key(printed.title) == title_key(bookmark.title)
+    if not printed.head:
+        return has_title and bool(printed.title)
+    if not bookmark.head:
+        return has_title and not printed.is_part
+    has_number = printed.number == bookmark.number and printed.is_part == bookmark.is_part
+    return has_number and (has_title or (bool(printed.word) and not printed.title))

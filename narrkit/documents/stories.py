@@ -15,8 +15,6 @@ from narrkit.documents.pdf import read_pdf
 from narrkit.documents.text import decode, read_bytes, read_stream
 from narrkit.documents.word import read_docx
 
-__all__ = ["STORY_SUFFIXES", "Document", "as_document", "from_html", "read_standard_input", "read_story", "story_text"]
-
 _UNREADABLE = frozenset({".doc", ".rtf", ".odt", ".pages", ".mobi", ".azw", ".azw3"})
 
 

@@ -12,6 +12,7 @@ from narrkit.documents.limits import MOST_BYTES, check_size
 
 # What editors and spreadsheets save English in. Left open, the guess for a short file is often wrong.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n|\r|\n)[^\S\r\n]*\S[^\r\n]*)*")
 _LINE_END = re.compile(r"\r{0,2}\n|[\r\f\u2028\u2029]")
 
 

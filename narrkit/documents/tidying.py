@@ -38,8 +38,9 @@ class TidyText:
         self._notes = {found[1] or f"[{found[2]}]" for found in _NOTE.finditer(original)}
         self._pieces: list[str] = []
         self._length = 0
-        # Each piece that is copied as it is: where it starts here, and where it starts and ends there.
-        self._starts, self._original_starts, self._original_ends = array("q"), array("q"), array("q")
+        # Where each piece starts and ends, here and in the original.
+        self._starts, self._ends = array("q"), array("q")
+        self._original_starts, self._original_ends = array("q"), array("q")
         self._space = ""
         for block in blocks:
             self._add_block(block)
@@ -50,17 +51,18 @@ class TidyText:
         first = max(bisect_right(self._starts, start) - 1, 0)
         last = max(bisect_left(self._starts, end) - 1, first)
         original_start = min(self._original_starts[first] + start - self._starts[first], self._original_ends[first])
-        original_end = min(self._original_starts[last] + end - self._starts[last], self._original_ends[last])
-        is_whole = last + 1 == len(self._starts) and end == len(self.text)
-        return Range(original_start, self._original_ends[last] if is_whole else original_end)
+        ends_piece = end >= self._ends[last]  # a ligature's piece is not as long here as there
+        original_end = (
+            self._original_ends[last] if ends_piece else self._original_starts[last] + end - self._starts[last]
+        )
+        return Range(original_start, min(original_end, self._original_ends[last]))
 
     def from_original(self, start: int, end: int) -> Range:
         """Where a block is. One that has no text stands before whatever follows it."""
         first = bisect_left(self._original_starts, start)
         following = bisect_left(self._original_starts, end)
         tidy_start = self._starts[first] if first < len(self._starts) else len(self.text)
-        tidy_end = self._starts[following] if following < len(self._starts) else len(self.text)
-        return Range(tidy_start, tidy_start + len(self.text[tidy_start:tidy_end].rstrip()))
+        return Range(tidy_start, self._ends[following - 1] if following > first else tidy_start)
 
     def _add_block(self, block: Range) -> None:
         position = block.start
@@ -124,6 +126,7 @@ class TidyText:
         self._original_ends.append(end)
         self._pieces.append(piece)
         self._length += len(piece)
+        self._ends.append(self._length)
 
 
 def _tidy_space(space: str) -> str:

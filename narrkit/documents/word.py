@@ -9,9 +9,8 @@ from typing import Any
 
 from narrkit.documents.document import Document, Heading, Range
 from narrkit.documents.limits import check_length, open_archive
-from narrkit.documents.structure.labels import read_label
+from narrkit.documents.structure.labels import joined_name, read_label
 from narrkit.documents.structure.lines import LONGEST_HEADING
-from narrkit.documents.structure.roles import joined_name
 from narrkit.documents.text import parse_xml
 
 Element = Any

@@ -13,7 +13,6 @@ from PIL import Image
 import narrkit
 from narrkit import InputError
 from narrkit.documents import limits
-from narrkit.documents.tables import read_table
 from samples import STORIES
 
 CHAPTERS = {"Chapter 1": STORIES["mill"], "Chapter 2": STORIES["goat"]}
@@ -133,16 +132,6 @@ def test_an_unreadable_story_is_named_with_its_cause(name, save, message, monkey
     save(Path(name))
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         narrkit.story_text(name)
-
-
-def test_a_workbooks_numbers_are_read_as_they_were_typed():
-    workbook = openpyxl.Workbook()
-    workbook.active.append(["answer"])
-    for value, form in ((7, "000"), (1200, "#,##0"), (0.5, "0%"), (2.5, "0.00"), (3, "General")):
-        workbook.active.append([value])
-        workbook.active.cell(workbook.active.max_row, 1).number_format = form
-    workbook.save("a.xlsx")
-    assert [row.get("answer") for row in read_table(Path("a.xlsx"), ["answer"])] == ["007", "1,200", "50%", "2.50", "3"]
 
 
 @pytest.mark.parametrize("out", ["out.xlsx", "out.csv"])

@@ -1,24 +1,26 @@
 """Finds tables of contents and lists of illustrations, which tell what is to come."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from narrkit.documents.document import Heading, Range
 from narrkit.documents.structure.labels import Label, names_matter, names_unnumbered_chapter, read_label, title_key
 from narrkit.documents.structure.lines import WIDE_GAP, Line, has_words
+from narrkit.documents.text import PARAGRAPH
 
 _CONTENTS = re.compile(r"(?:(?:table|list) of )?(?:contents|chapters)(?: (?:of )?(?:the )?(?:vol|book|part).*)?|toc")
 _ILLUSTRATIONS = re.compile(r"(?:list of (?:the )?)?illustrations(?: (?:to|in|of) .*)?|list of (?:plates|figures|maps)")
 _PAGE_NUMBER = re.compile(r"(?<=[^\s.·…_])(?:[ .·…_]{2,}(?:\d{1,4}|[ivxl]{1,7})| \d{1,4})$")
-_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n|\Z")
+_NUMBER_AT_LINE_END = re.compile(r"(?<=[\s.])\d{1,4}(?=[^\S\n]*$)", re.MULTILINE)
 _WIDE_GAP = re.compile(r"(?:\n[^\S\n]*){4}")
 _LONGEST_ASIDE = 120
 """In characters between two entries: column heads, or the rest of a wrapped title."""
 _LONGEST_SUMMARY = 1500
+_UNDER_HEADING = 20
 _LONGEST_FRONT = 20_000
 _LONGEST_LIST_OF_ILLUSTRATIONS = 8000
 
@@ -32,6 +34,7 @@ class Entry(NamedTuple):
 
     @property
     def number(self) -> tuple[str, int] | None:
+        """With a part's word and without a chapter's, since a table lists "CHAPTER IV" as "IV"."""
         if self.label.number is None:
             return None
         return self.label.word if self.label.is_part else "", self.label.number
@@ -42,6 +45,33 @@ class Contents:
     ranges: list[Range] = field(default_factory=list)
     titles: set[str] = field(default_factory=set)
     """The `title_key` of each entry."""
+
+
+@dataclass
+class _Table:
+    """A table of contents, as far as it has been read."""
+
+    end: int
+    listed: list[int] = field(default_factory=list)
+    numbers: set[tuple[str, int]] = field(default_factory=set)
+    titles: set[str] = field(default_factory=set)
+    last_chapter: int = 0
+    is_after_part: bool = False
+
+    def counts_on_to(self, entry: Entry) -> bool:
+        if not self.numbers or entry.label.is_part:
+            return False
+        return entry.label.number == self.last_chapter + 1 or (entry.label.number == 1 and self.is_after_part)
+
+    def add(self, index: int, line: Line, entry: Entry | None = None) -> None:
+        self.listed.append(index)
+        self.end = line.end
+        if entry and entry.title:
+            self.titles.add(entry.title)
+        if entry and entry.number:
+            self.numbers.add(entry.number)
+            self.is_after_part = entry.label.is_part
+            self.last_chapter = self.last_chapter if entry.label.is_part else entry.label.number or 0
 
 
 def find_contents(text: str, lines: Sequence[Line], marked: Sequence[Heading]) -> Contents:
@@ -89,7 +119,7 @@ class _Search:
             is_headed = names_contents(line.text) or title_key(line.text) == "index"
             if not is_headed and not self._opens_list(index):
                 continue
-            listed = self._listed(index + 1 if is_headed else index, line.start if not is_headed else line.end)
+            listed = self._listed(index + 1, line.end) if is_headed else self._listed(index, line.start)
             if listed:
                 contents.ranges.append(Range(line.start, self._end_of_table(listed)))
                 contents.titles.update(self._entries[place].title for place in listed)
@@ -110,40 +140,34 @@ class _Search:
         is_in_front = after - self._lines[0].start < _LONGEST_FRONT and not self._lines[index + 1].is_wrapped
         return is_in_front and all(self._last_heading.get(entry.title, 0) > after for entry in (first, second))
 
-    def _listed(self, first: int, position: int) -> list[int]:
-        """The lines that are entries of the table that begins there."""
-        listed: list[int] = []
-        seen: set[object] = set()
-        numbered: Entry | None = None
-        last_chapter = 0
+    def _listed(self, first: int, start: int) -> list[int]:
+        """The lines that are entries of the table that begins at that line and offset."""
+        table = _Table(end=start)
         for index in range(first, len(self._lines)):
+            if self._ends_table(index, table):
+                break
             line, entry = self._lines[index], self._entries[index]
-            if line.start - position > _LONGEST_SUMMARY or _ILLUSTRATIONS.fullmatch(title_key(line.text)):
-                break
-            if line.start in self._marked and self._heads_prose(index):
-                break
-            is_chapter = entry.number is not None and not entry.label.is_part
-            starts_again = entry.label.number == 1 and numbered is not None and numbered.label.is_part
-            counts_on = is_chapter and bool(listed) and (entry.label.number == last_chapter + 1 or starts_again)
-            counts_on = counts_on and numbered is not None
-            if self._is_page_number(index, listed) and not counts_on:
-                position = line.end
-                continue
-            if not counts_on and self._is_repeat(index, seen):
-                break
-            if not (counts_on or self._is_entry(index)):
-                if entry.label.word or (self._names_matter(index) and self._heads_prose(index)):
-                    break
-                continue
-            aside = " ".join(self._text[position : line.start].split())
-            if len(aside) > _LONGEST_ASIDE and not (counts_on or entry.has_page_number):
-                break
-            listed.append(index)
-            seen.update(filter(None, (entry.number, entry.title)))
-            position = line.end
-            numbered = entry if entry.number else numbered
-            last_chapter = (entry.label.number or 0) if is_chapter else last_chapter
-        return self._without_title_page(listed)
+            if table.counts_on_to(entry):
+                table.add(index, line, entry)
+            elif self._is_page_number(index, table.listed):
+                table.add(index, line)
+            elif self._is_entry(index):
+                table.add(index, line, entry)
+        return self._without_title_page(table.listed)
+
+    def _ends_table(self, index: int, table: _Table) -> bool:
+        line, entry = self._lines[index], self._entries[index]
+        if line.start - table.end > _LONGEST_SUMMARY or _ILLUSTRATIONS.fullmatch(title_key(line.text)):
+            return True
+        if line.start in self._marked and self._heads_prose(index):
+            return True
+        if table.counts_on_to(entry) or entry.has_page_number or self._is_page_number(index, table.listed):
+            return False
+        if self._is_repeat(index, table):
+            return True
+        if not self._is_entry(index):
+            return bool(entry.label.word) or (self._names_matter(index) and self._heads_prose(index))
+        return len(" ".join(self._text[table.end : line.start].split())) > _LONGEST_ASIDE
 
     def _without_title_page(self, listed: list[int]) -> list[int]:
         """The book's title is often said again after the table, further down than an entry would be."""
@@ -167,14 +191,17 @@ class _Search:
             return self._numbers[entry.number] > 1
         return self._names_matter(index) and not self._heads_prose(index)
 
-    def _is_repeat(self, index: int, seen: set[object]) -> bool:
-        entry = self._entries[index]
-        if entry.has_page_number or not (entry.number in seen or (not entry.number and entry.title in seen)):
+    def _is_repeat(self, index: int, table: _Table) -> bool:
+        """Whether it is the heading that an earlier entry points to."""
+        line, entry = self._lines[index], self._entries[index]
+        if entry.number:
+            return entry.number in table.numbers or (entry.number == ("", 1) and table.last_chapter > 0)
+        if entry.title not in table.titles:
             return False
-        if entry.number or not self._is_next_to_previous(index + 1):
-            return bool(entry.number) or (self._heads_prose(index) and self._lines[index].gap_above > 0)
-        following = self._entries[index + 1]  # two chapters may have one title
-        return self._lines[index].start in self._marked or following.title in seen
+        if not self._is_next_to_previous(index + 1):
+            return self._heads_prose(index) and line.gap_above > 0
+        # Two chapters may have one title.
+        return line.start in self._marked or self._entries[index + 1].title in table.titles
 
     def _is_page_number(self, index: int, listed: list[int]) -> bool:
         """Whether it is a table's cell that holds the page number of the entry before."""
@@ -199,27 +226,32 @@ class _Search:
         return not has_words(self._text, self._lines[index - 1].end, self._lines[index].start)
 
     def _end_of_table(self, listed: list[int]) -> int:
-        last = listed[-1]
-        end = self._lines[last].end
+        """After the last entry, and whatever belongs to it as it does to the others."""
+        first, last = self._lines[listed[0]], self._lines[listed[-1]]
+        limit = self._next_heading(listed[-1])
         summaries = sum(not self._is_next_to_previous(index) for index in listed[1:])
-        if summaries > (len(listed) - 1) / 2 and self._heads_prose(last):
-            summary_start = end + len(self._text[end : end + 99]) - len(self._text[end : end + 99].lstrip())
-            return self._end_of_paragraph(summary_start, self._next_heading(last))
-        if self._lines[last].gap_below == 0 and self._lines[listed[0]].gap_above > 0:
-            paragraph_end = self._end_of_paragraph(end, self._next_heading(last))
-            return paragraph_end if paragraph_end - end <= _LONGEST_ASIDE else end
-        titles_apart = sum(later - earlier > 1 for earlier, later in itertools.pairwise(listed))
-        has_title_below = titles_apart > len(listed) / 2 and self._is_next_to_previous(last + 1)
-        return min(self._lines[last + 1].end, self._next_heading(last)) if has_title_below else end
+        if summaries > (len(listed) - 1) / 2 and self._heads_prose(listed[-1]):
+            return self._end_of_paragraph(last.end, limit)
+        if last.gap_below == 0 and first.gap_above > 0:  # it may be wrapped
+            end = self._end_of_paragraph(last.end, limit)
+            return end if end - last.end <= _LONGEST_ASIDE else last.end
+        titles_below = sum(later - earlier > 1 for earlier, later in pairwise(listed))
+        if titles_below > len(listed) / 2 and self._is_next_to_previous(listed[-1] + 1):
+            return min(self._lines[listed[-1] + 1].end, limit)
+        return last.end
 
     def _end_of_illustrations(self, index: int) -> int:
-        """At the next heading or wide gap. If neither is near, what follows may be the story."""
-        start = self._lines[index].end
-        limit = start + _LONGEST_LIST_OF_ILLUSTRATIONS
-        end = self._next_heading(index)
-        gap = _WIDE_GAP.search(self._text, min(start + 20, end), min(end, limit))
+        """At the last page number before the next heading or wide gap. Where it may be story, no list is seen."""
+        heading = self._lines[index]
+        limit = min(heading.end + _LONGEST_LIST_OF_ILLUSTRATIONS, len(self._text))
+        end = min(self._next_heading(index), limit)
+        gap = _WIDE_GAP.search(self._text, min(heading.end + _UNDER_HEADING, end), end)
         end = gap.start() if gap else end
-        return end if end < min(limit, len(self._text)) else start
+        page_numbers = list(_NUMBER_AT_LINE_END.finditer(self._text, heading.end, end))
+        if page_numbers:
+            return page_numbers[-1].end()
+        is_plainly_list = heading.text.isupper() or heading.text.startswith("List of")
+        return end if is_plainly_list and end < limit else heading.start
 
     def _next_heading(self, index: int) -> int:
         limit = self._lines[index].end + _LONGEST_LIST_OF_ILLUSTRATIONS
@@ -234,5 +266,5 @@ class _Search:
         return len(self._text)
 
     def _end_of_paragraph(self, start: int, limit: int) -> int:
-        found = _PARAGRAPH_END.search(self._text, min(start, limit), limit)
-        return found.start() if found else limit
+        paragraph = PARAGRAPH.search(self._text, start, limit)
+        return paragraph.end() if paragraph else start

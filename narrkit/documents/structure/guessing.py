@@ -8,6 +8,7 @@ from itertools import pairwise
 from narrkit.documents.document import Heading, Role
 from narrkit.documents.structure.labels import (
     is_capitalized,
+    is_unnumbered,
     names_matter,
     names_unnumbered_chapter,
     read_label,
@@ -17,6 +18,7 @@ from narrkit.documents.structure.lines import WIDE_GAP, Line, has_words, looks_l
 from narrkit.documents.structure.roles import assign_roles
 
 _THE_END = re.compile(r"(?:the end|finis)(?: of (?:the )?(?:\w+ )?(?:vol|volume|book|part)\b.*)?")
+_SECTION_NUMBER = re.compile(r"\d+\.\d")
 _MOST_TITLE_WORDS = 10
 
 
@@ -63,7 +65,7 @@ def missed_chapters(lines: Sequence[Line], headings: Sequence[Heading]) -> list[
         is_due = number == last_number + 1 or (number == 1 and may_restart)
         fills_gap = following is not None and following > number
         if line.label.word:
-            fits = line.label.word == "chapter" and (fills_gap or (line.opens_paragraph and not _is_sentence(line)))
+            fits = line.label.word == "chapter" and (fills_gap or (line.opens_paragraph and not is_sentence(line)))
         else:
             is_in_list = last_stray == number - 1 or (number == 1 and not fills_gap)
             fits = any(numbers) and not is_in_list and _could_be_numbered_heading(line) and (fills_gap or line.is_alone)
@@ -107,9 +109,10 @@ def titled_headings(text: str, lines: Sequence[Line], listed: Collection[str]) -
 def could_be_title(line: Line) -> bool:
     if not line.is_alone or line.is_introduced or not looks_like_title(line.text) or is_the_end(line):
         return False
+    if _SECTION_NUMBER.match(line.text):
+        return False
     is_speech = line.text[0] in "\"“'‘"
-    ends_sentence = line.text[-1] in ".!?,:" and not line.text.isupper()
-    return not is_speech and not ends_sentence and len(line.text.split()) <= _MOST_TITLE_WORDS
+    return not is_speech and not line.text.endswith((",", ":")) and len(line.text.split()) <= _MOST_TITLE_WORDS
 
 
 def is_the_end(line: Line) -> bool:
@@ -143,7 +146,7 @@ def _is_plainly_heading(line: Line) -> bool:
     return looks_like_title(label.title) and (line.gap_below > 0 or not line.runs_on)
 
 
-def _is_sentence(line: Line) -> bool:
+def is_sentence(line: Line) -> bool:
     if re.match(r"(?:in which|wherein|containing|which)\b", line.label.title):
         return False
     return line.runs_on or line.text.endswith((".", "!", "?", '"', "”"))
@@ -155,8 +158,8 @@ def _could_be_numbered_heading(line: Line) -> bool:
         return False
     if not label.title:
         return not (label.numerals == "spelt" and line.text.endswith(".") and not line.text.isupper())
-    if label.numerals == "roman" and label.is_punctuated:
-        return line.gap_above > 0 or looks_like_title(label.title)
+    if label.is_punctuated and (line.is_alone or (label.numerals == "roman" and line.gap_above > 0)):
+        return label.numerals != "spelt" or looks_like_title(label.title)
     return looks_like_title(label.title) or (line.is_alone and is_capitalized(label.title))
 
 
@@ -219,7 +222,7 @@ def _runs(lines: Sequence[Line], parts: int) -> list[list[Line]]:
 def _most_prominent(text: str, titles: list[Line]) -> list[Line]:
     """Subheadings are told from chapters' titles if they stand out less than the first of those does."""
     roles = assign_roles(text, [as_heading(line, level=2) for line in titles])
-    starts = [heading.start for heading in roles if heading.role == "chapter"]
+    starts = [heading.start for heading in roles if heading.role == "chapter" and not is_unnumbered(heading)]
     chapters = [line for line in titles if starts and line.start >= starts[0]]
     if chapters and chapters[0].text.isupper():
         capitals = [line for line in chapters if line.text.isupper()]

@@ -8,12 +8,13 @@ from itertools import pairwise
 
 from narrkit.documents.document import Heading
 from narrkit.documents.structure import guessing
-from narrkit.documents.structure.labels import is_capitalized, is_unnumbered, read_label
+from narrkit.documents.structure.labels import is_capitalized, is_unnumbered, joined_name, read_label
 from narrkit.documents.structure.lines import Line, has_words, looks_like_title
-from narrkit.documents.structure.roles import assign_roles, joined_name
+from narrkit.documents.structure.roles import assign_roles
 
 _WRAPPED_REST = re.compile(r"[^\S\r\n]*\r?\n([^\r\n]{0,80}\S)(?=[^\S\r\n]*\r?\n[^\S\r\n]*\r?\n)")
 _WRAPPED_WIDTH = 55
+_APPENDIX = re.compile(r"appendix \w{1,4}\.?", re.IGNORECASE)
 
 
 @dataclass
@@ -31,8 +32,8 @@ def find_headings(text: str, marked: Sequence[Heading], lines: Sequence[Line], l
     own_chapters = counted_chapters(own)
     guessed = guessing.numbered_headings(text, lines)
     guessed_chapters = counted_chapters(guessed)
-    if _outweighs(text, guessed_chapters, own_chapters):
-        headings = _around(guessed, own) + guessed + guessing.named_headings(lines)
+    if _outweighs(guessed_chapters, own_chapters):
+        headings = _around(text, guessed, own) + guessed + guessing.named_headings(lines)
     elif own_chapters:
         headings = own + _forgotten(text, own, guessed, lines)
     else:
@@ -52,44 +53,49 @@ def in_order(headings: Sequence[Heading]) -> list[Heading]:
     return sorted(headings, key=lambda heading: heading.start)
 
 
-def _outweighs(text: str, guessed: Sequence[Heading], own: Sequence[Heading]) -> bool:
+def _outweighs(guessed: Sequence[Heading], own: Sequence[Heading]) -> bool:
     """Whether the chapters are in the text, and the file marks only a title, parts or subheadings."""
     if not guessed or not own:
         return bool(guessed)
-    if len(guessed) < 2 or sum(bool(read_label(heading.name).word) for heading in own) > 0:
+    if len(guessed) < 2 or any(read_label(heading.name).word for heading in own):
         return False
-    are_numbered = sum(read_label(heading.name).is_bare for heading in own) > len(own) / 2
-    are_worded = bool(read_label(guessed[0].name).word)
-    if are_numbered and not are_worded:
-        return False
-    earlier = [heading for heading in own if heading.start < guessed[0].start]
-    if not are_worded:
-        return not earlier
-    return len(earlier) < 2 and (not earlier or len(own) == 1 or not has_words(text, earlier[0].end, guessed[0].start))
+    are_own_numbered = sum(read_label(heading.name).is_bare for heading in own) > len(own) / 2
+    before_first = sum(heading.start < guessed[0].start for heading in own)
+    if not read_label(guessed[0].name).word:
+        return not are_own_numbered and not before_first
+    before_last = sum(heading.start < guessed[-1].start for heading in own)
+    lie_in_one_chapter = len(own) > 1 and 0 < before_first == before_last
+    return not lie_in_one_chapter
 
 
-def _around(guessed: Sequence[Heading], own: Sequence[Heading]) -> list[Heading]:
+def _around(text: str, guessed: Sequence[Heading], own: Sequence[Heading]) -> list[Heading]:
     """The file's headings, in the roles that are left for them beside chapters that it does not mark."""
     starts = [heading.start for heading in guessed]
     headings = []
     for heading in own:
         following = bisect_left(starts, heading.end)
-        opens_part = following < len(starts) and starts[following] - heading.end < 10
-        if heading.role == "chapter" and not is_unnumbered(heading):
-            heading = replace(heading, role="part" if opens_part else "section" if following else "title")
+        opens_part = _stands_above(text, heading, starts)
+        is_counted = heading.role == "chapter" and not is_unnumbered(heading)
+        if is_counted and opens_part:
+            heading = replace(heading, role="part")
+        elif is_counted or heading.role == "title":
+            heading = replace(heading, role="section" if following else "title")
         headings.append(heading)
     return headings
+
+
+def _stands_above(text: str, heading: Heading, starts: Sequence[int]) -> bool:
+    """Whether one of the offsets comes straight after the heading."""
+    following = bisect_left(starts, heading.end)
+    return following < len(starts) and not has_words(text, heading.end, starts[following])
 
 
 def _forgotten(text: str, own: Sequence[Heading], guessed: Sequence[Heading], lines: Sequence[Line]) -> list[Heading]:
     """The headings that were left as plain paragraphs in a file that marks its chapters."""
     chapters = counted_chapters(own)
     starts = [heading.start for heading in chapters]
-    forgotten = []
-    for heading in guessed:
-        following = bisect_left(starts, heading.end)
-        if heading.role == "part" and following < len(starts) and starts[following] - heading.end < 100:
-            forgotten.append(heading)
+    complete = _with_titles_below(text, guessed, lines)
+    forgotten = [heading for heading in complete if heading.role == "part" and _stands_above(text, heading, starts)]
     if any(read_label(heading.name).head for heading in chapters):
         forgotten += guessing.missed_chapters(lines, in_order([*own, *forgotten]))
     for heading in guessing.named_headings(lines):
@@ -106,14 +112,14 @@ def _with_numbers_above(text: str, marked: Sequence[Heading], lines: Sequence[Li
         index = bisect_left(starts, heading.start) - 1
         if index >= 0 and not read_label(heading.name).head:
             above = lines[index]
-            is_number = above.label.head and not above.label.title and not above.label.is_part
-            if is_number and not has_words(text, above.end, heading.start):
+            is_number = bool(above.label.head) and not above.label.title and not above.label.is_part
+            if (is_number or _APPENDIX.fullmatch(above.text)) and not has_words(text, above.end, heading.start):
                 heading = replace(heading, start=above.start, name=joined_name(above.text, heading.name))
         headings.append(heading)
     return headings
 
 
-def _with_titles_below(text: str, headings: list[Heading], lines: Sequence[Line]) -> list[Heading]:
+def _with_titles_below(text: str, headings: Sequence[Heading], lines: Sequence[Line]) -> list[Heading]:
     """A number takes the title on the next line, and a title that was wrapped takes its rest."""
     starts = [line.start for line in lines]
     complete: list[Heading] = []

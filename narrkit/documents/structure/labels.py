@@ -105,6 +105,18 @@ def read_label(heading: str) -> Label:
     return Label(_ABBREVIATIONS.get(word, word), _value(match), numerals, match[0], title, is_punctuated)
 
 
+def joined_name(number: str, title: str) -> str:
+    return f"{number} {title}" if number.endswith((".", ":")) else f"{number}: {title}"
+
+
+def better_name(listed: str, printed: str) -> str:
+    """A heading's name in a file's table of contents, with the number that only the page may show."""
+    label = read_label(printed)
+    if not label.head or read_label(listed).head:
+        return listed
+    return printed if label.title else joined_name(printed, listed)
+
+
 def names_matter(heading: str) -> bool:
     """Whether it names front or back matter."""
     return bool(_MATTER.fullmatch(heading.strip(_ORNAMENTS)))

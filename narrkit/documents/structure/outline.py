@@ -80,6 +80,7 @@ def find_outline(document: Document) -> Outline:
     pages = [Range(line.start, line.end) for line in page_numbers(lines)]
     lines = _outside(lines, pages)
 
+    text = _blanked(text, left_out)  # a heading with only contents under it heads nothing
     found = find_headings(text, marked, lines, contents.titles)
     headings = put_in_order(text, found.headings, volumes, lines)
     divisions = _nest(headings, len(text))
@@ -104,6 +105,14 @@ def gaps(ranges: Sequence[Range], length: int) -> list[Range]:
     edges = [Range(0, 0), *ranges, Range(length, length)]
     between = [Range(before.end, min(after.start, length)) for before, after in pairwise(edges)]
     return [gap for gap in between if gap.start < gap.end]
+
+
+def _blanked(text: str, ranges: Sequence[Range]) -> str:
+    pieces, position = [], 0
+    for start, end in ranges:
+        pieces += [text[position:start], " " * (end - start)]
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _outside(items: Iterable[Placed], ranges: Iterable[Range]) -> list[Placed]:

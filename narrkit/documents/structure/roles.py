@@ -4,10 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
 from narrkit.documents.document import Heading, Role
-from narrkit.documents.structure.labels import CHAPTER_WORDS, Label, is_unnumbered, names_matter, read_label
+from narrkit.documents.structure.labels import (
+    CHAPTER_WORDS,
+    Label,
+    is_capitalized,
+    is_unnumbered,
+    joined_name,
+    names_matter,
+    read_label,
+)
 from narrkit.documents.structure.lines import has_words
 
 _BYLINE = re.compile(
@@ -15,7 +24,9 @@ _BYLINE = re.compile(
     r"|©|(?i:copyright (?:\(c\) )?\d{4}|all rights reserved|first published)|\bISBN\b"
 )
 _DEDICATION = re.compile(r"\W*(?:For|To) (?:my|our|the memory)\b")
+_SENTENCE_END = re.compile(r"[a-z][,.!?][\"”’']?\s*$")
 _LONGEST_TITLE_PAGE = 1000
+_MOST_LINES_OF_IMPRINT = 6
 
 
 @dataclass
@@ -30,13 +41,9 @@ class _Node:
     chapters_inside: int = 0
     is_chapter: bool = False
 
-    @property
+    @cached_property
     def is_matter(self) -> bool:
         return self.heading.role in ("title", "matter") or (not self.heading.role and names_matter(self.heading.name))
-
-
-def joined_name(number: str, title: str) -> str:
-    return f"{number} {title}" if number.endswith((".", ":")) else f"{number}: {title}"
 
 
 def assign_roles(text: str, headings: Sequence[Heading]) -> list[Heading]:
@@ -132,19 +139,14 @@ def _tree(text: str, headings: Sequence[Heading]) -> list[_Node]:
         if parent:
             parent.children.append(node)
         nodes.append(node)
-    for node in nodes:  # a preface's heading may be larger than the chapters' that follow it
-        if node.is_matter and not node.parent and _holds_the_story(node, nodes):
-            for child in node.children:
+    if sum(not node.is_matter and not _is_inside_matter(node) for node in nodes) < 2:
+        # Then the chapters are inside a preface, whose heading is larger than theirs.
+        holder = max((node for node in nodes if node.is_matter), key=lambda node: len(node.children), default=None)
+        if holder and len(holder.children) > 1:
+            for child in holder.children:
                 child.parent = None
-            node.children = []
+            holder.children = []
     return nodes
-
-
-def _holds_the_story(matter: _Node, nodes: Sequence[_Node]) -> bool:
-    if not matter.children:
-        return False
-    others = (node for node in nodes if not node.is_matter and not _is_inside_matter(node))
-    return sum(1 for _, _ in zip(others, range(2), strict=False)) < 2 and len(matter.children) > 1
 
 
 def _ancestors(node: _Node) -> list[_Node]:
@@ -188,16 +190,21 @@ def _numbered(story: Sequence[_Node]) -> list[_Node]:
         if not steps or len(numbered) < len(peers) / 2 - 1:
             continue
         parents = {id(node.parent) for node in numbered}
-        outer = [
-            node for node in story if numbered[0].parent and node.heading.level == numbered[0].parent.heading.level
-        ]
-        outer = [node for node in outer if node.has_text or node.children]
-        if len(outer) > 2 and len(parents) <= len(outer) / 2:
-            continue  # a few chapters have numbered sections
+        if _are_sections(numbered[0], len(parents), story):
+            continue
         counts_through = len(parents) > 1 and steps == len(numbers) - 1
         if not chosen or counts_through:
             chosen = numbered
     return chosen
+
+
+def _are_sections(first: _Node, parents: int, story: Sequence[_Node]) -> bool:
+    """Whether numbered headings lie under only a few of the headings above them, which are then the chapters."""
+    if not first.parent:
+        return False
+    outer = [node for node in story if node.heading.level == first.parent.heading.level]
+    outer = [node for node in outer if node.has_text or node.children]
+    return parents <= len(outer) / 2 and (len(outer) > 2 or outer[-1] is not first.parent)
 
 
 def _titled(text: str, story: Sequence[_Node]) -> list[_Node]:
@@ -207,21 +214,22 @@ def _titled(text: str, story: Sequence[_Node]) -> list[_Node]:
         is_part = node.label.is_part or node.heading.role == "part"
         if not is_named and not is_part and (titles or not _is_title_page(text, node)):
             titles.append(node)
+    parts = [node for node in story if node.label.is_part]
+    if len(parts) > 1 and _have_only_subheadings(parts):
+        return parts
     levels = _by_level(titles)
     while levels and len(levels[0]) == 1 and levels[0][0] is titles[0]:
         del levels[0], titles[0]  # the book's title
     if not levels:
         return []
-    parts = [node for node in story if node.label.is_part]
-    if len(parts) > 1 and any(part.has_text and not part.children for part in parts) and _within(levels[0], parts):
-        return parts  # some have subheadings
     are_parts = all(not node.has_text and len(node.children) > 1 for node in levels[0]) and not parts
     chapters = levels[1] if are_parts and len(levels) > 1 else levels[0]
     return [node for node in chapters if node.has_text or node.children]
 
 
-def _within(nodes: Sequence[_Node], parts: Sequence[_Node]) -> bool:
-    return nodes[0].heading.level > parts[0].heading.level
+def _have_only_subheadings(parts: Sequence[_Node]) -> bool:
+    counts = [len(part.children) for part in parts]
+    return all(part.has_text for part in parts) and min(counts) < 2 and max(counts) > 0
 
 
 def _is_title_page(text: str, node: _Node) -> bool:
@@ -230,8 +238,13 @@ def _is_title_page(text: str, node: _Node) -> bool:
     body = text[node.heading.end : node.body_end].strip()
     if len(body) > _LONGEST_TITLE_PAGE:
         return False
-    is_name = len(body.split()) <= 6 and body.istitle() and not body.endswith(".")
-    return not node.has_text or is_name or bool(_BYLINE.search(body) or _DEDICATION.match(body))
+    lines = [line for line in body.splitlines() if line.strip()]
+    is_name = bool(lines) and is_capitalized(lines[0]) and not any(_SENTENCE_END.search(line) for line in lines)
+    return (
+        not node.has_text
+        or (is_name and len(lines) <= _MOST_LINES_OF_IMPRINT)
+        or bool(_BYLINE.search(body) or _DEDICATION.match(body))
+    )
 
 
 def _by_level(nodes: Sequence[_Node]) -> list[list[_Node]]:
