@@ -1,0 +1,49 @@
+"""Shows what a reader's model would be given for one item, without running it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from narrkit.config.build import name_of
+from narrkit.config.job import Job
+from narrkit.core.errors import InputError
+from narrkit.core.interfaces import Reader
+from narrkit.core.records import Answer, Question
+from narrkit.datasets.loading import as_source, load_items, set_up_reader, split_to_evaluate
+from narrkit.models.ready import ready
+from narrkit.qa.reading import read
+
+
+def prompts_of(data: object, item_id: str, *overrides: str, split: str | None = None, **settings: object) -> list[str]:
+    """The exact prompts of the question with that id: one, or one for each passage of a long story."""
+    job = Job.compose("eval", overrides, settings)
+    if "reader" not in job.components:
+        raise InputError("Only a reader's prompts can be shown. A generator's depend on what it has written so far.")
+    reader, dataset, source = job.components["reader"], job.components["dataset"], as_source(data)
+    split = split_to_evaluate(dataset, source, split)
+    questions = {question.id: question for question in load_items(dataset, source, split, Question)}
+    if item_id not in questions:
+        raise InputError(f"{source} has no question with the id '{item_id}'. Its first is '{next(iter(questions))}'.")
+    set_up_reader(reader, dataset, source, job.seed)
+    ready(job)
+    recorder = _Recorder(reader)
+    read(recorder, [questions[item_id]], job.components.get("qa"))
+    return recorder.prompts
+
+
+@dataclass
+class _Recorder(Reader):
+    """Is given the passages that a reader would be, and notes its prompts."""
+
+    reader: Reader
+    prompts: list[str] = field(default_factory=list)
+
+    def fits(self, question: Question) -> bool:
+        return self.reader.fits(question)
+
+    def answer(self, questions: Sequence[Question]) -> list[Answer]:
+        for question in questions:
+            prompt = self.reader.prompt_text(question)
+            if prompt is None:
+                raise InputError(f"reader={name_of(self.reader)} has no prompt to show. Choose another.")
+            self.prompts.append(prompt)
+        return [Answer("") for _ in questions]

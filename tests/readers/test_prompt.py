@@ -1,0 +1,184 @@
+import json
+import math
+from dataclasses import dataclass, field, replace
+
+import pytest
+
+import narrkit
+from dataset_files import write
+from narrkit import Backend, Completion, InputError, Likelihood, Model, Question
+from narrkit.api.prompts import prompts_of
+from narrkit.readers.prompt import PromptReader
+from samples import QUIZ, STORIES
+
+OPTIONS = ("a fire", "a flood in May", "Anton", "old age")
+CHOICE = Question("What broke the wheel?", STORIES["mill"], "q", references=OPTIONS[1:2], choices=OPTIONS)
+FREE = replace(CHOICE, choices=())
+
+
+@dataclass(frozen=True)
+class Writing(Backend):
+    """A served model that gives one reply, and notes what it is asked."""
+
+    served = True
+
+    reply: str = ""
+    calls: list = field(default_factory=list, init=False)
+
+    def generate(self, model, prompts, decoding):
+        self.calls.extend((prompt, decoding) for prompt in prompts)
+        return [[Completion(self.reply, -0.5)] for _ in prompts]
+
+
+@dataclass(frozen=True)
+class Scoring(Writing):
+    """Knows the log-probability of some replies, and counts a word as a token."""
+
+    abilities = frozenset({"scoring"})
+
+    logprobs: dict = field(default_factory=dict)
+
+    def score(self, model, pairs):
+        self.calls.extend(pairs)
+        end = {"Anton": -50.0}
+        return [
+            Likelihood(self.logprobs.get(text, -99.0) + end.get(text, -1.0), len(text.split()) + 1, end.get(text, -1.0))
+            for _, text in pairs
+        ]
+
+
+def reader(backend, **settings):
+    return PromptReader(Model("stand-in", backend=backend), **settings)
+
+
+def table(rows, **more):
+    lines = [{"story": STORIES[story], "question": text, "answer": answer, **more} for story, text, answer in rows]
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("normalize", "picked", "way"),
+    [
+        ("none", "Anton", "likelihood"),
+        ("token", "a fire", "likelihood,per-token"),
+        ("character", "a flood in May", "likelihood,per-character"),
+    ],
+)
+def test_the_likeliest_option_is_picked_without_its_end_token(normalize, picked, way):
+    own = reader(
+        Scoring(logprobs={"Anton": -2.0, "a flood in May": -4.6, "old age": -4.0, "a fire": -2.1}), normalize=normalize
+    )
+    assert (own.answer([CHOICE])[0].text, own.choosing()) == (picked, way)
+
+
+def test_the_score_is_the_options_share_and_free_questions_keep_their_places():
+    own = reader(Scoring("written", {"Anton": math.log(0.3), "a fire": math.log(0.1)}))
+    answers = own.answer([FREE, CHOICE, FREE])
+    assert [answer.text for answer in answers] == ["written", "Anton", "written"]
+    assert answers[1].score == pytest.approx(0.75)
+
+
+@pytest.mark.parametrize(("backend", "way"), [(Scoring(logprobs={"B": -1.0}), "scored"), (Writing("(B)"), "written")])
+def test_a_letter_means_the_option_that_was_shown_with_it(backend, way):
+    picks = set()
+    for seed in range(8):
+        own = reader(backend, choose="letter", shuffle=True)
+        own.set_up(seed, None)
+        (answer,) = own.answer([CHOICE])
+        assert f"\nB. {answer.text}\n" in backend.calls[-1][0].request
+        assert own.answer([FREE, CHOICE])[1] == answer
+        picks.add(answer.text)
+    assert len(picks) > 2
+    assert (own.choosing(), own.signature()) == (f"letter,{way}", "shuffled")
+
+
+def test_a_model_that_cannot_score_is_asked_for_a_letter_whatever_the_template():
+    backend = Writing("It was the flood.")
+    assert reader(backend, template="{question} ({passage})").answer([CHOICE])[0].text == "a flood in May"
+    assert backend.calls[0][0].request.startswith("What broke the wheel?\nA. a fire\nB. a flood in May\n")
+    with pytest.raises(InputError, match="scoring"):
+        reader(backend, choose="likelihood").check()
+
+
+@pytest.mark.parametrize(("family", "space"), [("flan", ""), ("gpt2", " "), ("llama", "")])
+def test_a_real_model_picks_what_it_finds_likeliest_after_the_printed_prompt(tiny, family, space):
+    import torch
+    import transformers as hf
+
+    own = narrkit.load(narrkit.Reader, "prompt", model=tiny(family), backend="torch", choose="likelihood")
+    tokenizer = hf.AutoTokenizer.from_pretrained(tiny(family))
+    head = hf.AutoModelForSeq2SeqLM if family == "flan" else hf.AutoModelForCausalLM
+    module, prompt = head.from_pretrained(tiny(family)), tokenizer(own.prompt_text(CHOICE)).input_ids
+
+    def logprob(option):
+        ids = tokenizer(space + option, add_special_tokens=False).input_ids
+        inputs, labels = (prompt, ids) if family == "flan" else (prompt + ids, [-100] * len(prompt) + ids)
+        return -module(torch.tensor([inputs]), labels=torch.tensor([labels])).loss.detach() * len(ids)
+
+    shares = torch.stack([logprob(option) for option in OPTIONS]).softmax(0)
+    (answer,) = own.answer([CHOICE])
+    assert (answer.text, answer.score) == (OPTIONS[shares.argmax()], pytest.approx(shares.max().item(), rel=1e-3))
+
+
+def test_the_system_prompt_and_the_stops_reach_the_model():
+    backend = Writing()
+    reader(backend).answer([FREE])
+    reader(backend, system="Be brief.\\nBe right.", stop=["\\n\\n", "END"], multiline=True).answer([FREE])
+    reader(backend, stop="END").answer([FREE])
+    asked = [(prompt.instruction, decoding.stop, decoding.one_line) for prompt, decoding in backend.calls]
+    assert asked == [("", (), True), ("Be brief.\nBe right.", ("\n\n", "END"), False), ("", ("END",), True)]
+
+
+def test_examples_are_drawn_by_the_seed_and_never_give_away_the_answer():
+    write({"quiz.jsonl": table(QUIZ)})
+    answers, drawn = {text: answer for _, text, answer in QUIZ}, []
+    for number, seed in enumerate([0, 0, 1]):
+        backend = Writing("x")
+        own = reader(backend, shots=2, examples="quiz.jsonl", template="{passage}|{question}")
+        run = narrkit.evaluate("quiz.jsonl", reader=own, seed=seed, out=str(number))
+        for prompt, _ in backend.calls:
+            assert len(prompt.examples) == 2
+            for request, reply in prompt.examples:
+                assert request != prompt.request
+                assert reply == answers[request.partition("|")[2]]
+        drawn.append((backend.calls, own.signature()))
+        assert own.signature() in run.results["signature"]
+    assert drawn[0] == drawn[1]
+    assert drawn[0][0] != drawn[2][0]
+    assert drawn[0][1] != drawn[2][1]
+
+
+def test_an_example_of_multiple_choice_is_answered_by_its_shuffled_letter():
+    backend = Writing("A")
+    own = reader(backend, shots=5, shuffle=True)
+    own.set_up(0, lambda split: [replace(CHOICE, text=f"{split} {number}?", id=str(number)) for number in range(5)])
+    own.answer([CHOICE])
+    examples = backend.calls[0][0].examples
+    assert all(f"\n{letter}. a flood in May\n" in request and "train" in request for request, letter in examples)
+    assert len({letter for _, letter in examples}) > 1
+
+
+def test_the_prompt_of_an_item_is_printed_with_examples_from_the_training_split(tiny):
+    write({"quiz.jsonl": table(QUIZ[:1], split="test") + table(QUIZ[2:3], split="train")})
+    overrides = [f"model={tiny('llama')}", "reader.shots=1", "reader.system=Hi", "reader.template={passage} {question}"]
+    assert prompts_of("quiz.jsonl", "1", *overrides, "reader.max_tokens=4", split="test") == [
+        f"<s>system: Hi</s><s>user: {STORIES['goat']} Who lost her goat?</s><s>assistant: Zoë Muñoz</s>"
+        f"<s>user: {STORIES['mill']} Who owned the mill?</s><s>assistant:"
+    ]
+    for item, more, message in [
+        ("2", overrides, "Its first is '1'"),
+        ("1", ["reader=tfidf"], "no prompt to show"),
+        ("1", [*overrides, "reader.shots=2"], "has 1 other questions"),
+        ("1", [*overrides, "reader.examples=dev"], "Cannot draw examples from the split 'dev'"),
+        ("1", [*overrides, "reader.max_tokens=110"], "no room for the story. Lower reader.shots"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            prompts_of("quiz.jsonl", item, *more, split="test")
+
+
+@pytest.mark.parametrize(("own", "way"), [("tfidf", "nearest"), (reader(Writing("B")), "letter,written")])
+def test_a_table_with_choices_is_scored_by_accuracy_and_the_signature_says_how(own, way):
+    rows = [{"story": CHOICE.passage, "question": CHOICE.text, "choices": OPTIONS, "answer": "B"}]
+    run = narrkit.evaluate(rows, reader=own, out="run")
+    assert {metric: score["value"] for metric, score in run.metrics.items()} == {"accuracy": 100}
+    assert f"choice:{way}" in run.results["signature"]
