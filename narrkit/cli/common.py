@@ -1,13 +1,61 @@
 """Flags and output that several commands share."""
 
 import json
+import re
 import sys
-from argparse import ArgumentParser
-from collections.abc import Iterable, Mapping, Sequence
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from narrkit.core.terminal import printable
+from narrkit.documents.sheets import as_csv, as_latex, as_markdown
+from narrkit.documents.sheets import interval as interval
+
+_CONTROLS_THAT_JSON_KEEPS = re.compile("[\x7f-\x9f]")
 
 
 def add_overrides(parser: ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", default=[], metavar="key=value", help="settings; see `narrkit config`")
+    add_config_flags(parser)
+
+
+def add_config_flags(parser: ArgumentParser) -> None:
+    """The flags of every command that takes overrides. `run_with_config` acts on them."""
+    add_config_dir(parser)
+    parser.add_argument("--cfg", choices=["job"], action=_InsteadOfRunning, help="only print the settings")
+
+
+def add_config_dir(parser: ArgumentParser) -> None:
+    own = "a folder of your own presets and experiments; may be repeated"
+    parser.add_argument("--config-dir", type=Path, action="append", default=[], metavar="DIR", help=own)
+
+
+class _InsteadOfRunning(Action):
+    """A flag after which the command is not run, and so needs none of its required flags."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, flag: str | None = None) -> None:
+        setattr(args, self.dest, value)
+        for action in parser._actions:
+            action.required = False
+        for group in parser._mutually_exclusive_groups:
+            group.required = False
+
+
+def run_with_config(command: str, run: Callable[[Namespace], int | None], args: Namespace) -> int:
+    """Run a command with the presets of its --config-dir, or with --cfg only print its settings."""
+    if "config_dir" not in args:
+        return run(args) or 0
+    from narrkit.cli.config import print_config
+    from narrkit.registry.entries import installed
+
+    with installed().including(args.config_dir):
+        if getattr(args, "cfg", None):
+            print_config(command, args)
+            return 0
+        return run(args) or 0
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -23,19 +71,19 @@ def print_formatted(
     style: str, header: Sequence[str], rows: Sequence[Sequence[str]], records: Sequence[Mapping[str, object]]
 ) -> None:
     """Print the rows for a reader, or for CSV the records with their numbers in full."""
-    from narrkit.documents.sheets import as_csv, as_latex, as_markdown
-
     if style == "text":
         print_table(header, rows)
+    elif style == "csv":
+        print(as_csv(records), end="")
+    elif style == "markdown":
+        print(printable(as_markdown(header, rows)), end="")
     else:
-        print(
-            as_csv(records) if style == "csv" else {"markdown": as_markdown, "latex": as_latex}[style](header, rows),
-            end="",
-        )
+        print(printable(as_latex(header, rows)), end="")
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2, ensure_ascii=False))
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    print(_CONTROLS_THAT_JSON_KEEPS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -44,9 +92,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
     table = Table(box=None, pad_edge=False)
     for heading in header:
-        table.add_column(heading, overflow="fold")
+        table.add_column(printable(heading), overflow="fold")
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 10_000  # a file has no edge to wrap at
@@ -54,10 +102,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def typed_line(prompt: str) -> str:
-    """What the user types next, or nothing at the end of input. The prompt stays out of the results."""
-    print(prompt, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
-
-
-def interval(low: float | None, high: float | None) -> str:
-    return "none" if low is None else f"{low:.2f} to {high:.2f}"
+    """What the user types next, or nothing at the end of input. The prompt stays out of piped results."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print(prompt, end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip()
+    with suppress(ImportError):  # it gives `input` editing and history, which Windows has by itself
+        import_module("readline")
+    try:
+        return input(prompt).strip()
+    except EOFError:
+        return ""

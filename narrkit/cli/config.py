@@ -1,23 +1,52 @@
 """Print the settings that a command would run with, and what each means."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
 
+from narrkit.cli.common import add_config_dir
 from narrkit.core.errors import InputError
 
-_COMMANDS = ("ask", "generate", "eval", "prepare", "train")
+_COMMANDS = ("ask", "generate", "eval", "score", "prepare", "train")
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.usage = "narrkit config COMMAND [key=value ...]"
+    parser.usage = "narrkit config COMMAND [-m] [--config-dir DIR] [key=value ...]"
     parser.add_argument("words", nargs="+", metavar="COMMAND", help=f"{', '.join(_COMMANDS)}; and any overrides")
+    parser.add_argument("-m", "--multirun", action="store_true", help="print a YAML document for each job of a sweep")
+    add_config_dir(parser)
 
 
 def run(args: Namespace) -> None:
+    commands = [word for word in args.words if "=" not in word]
+    print_config(commands[0] if len(commands) == 1 else "", args)
+
+
+def print_config(command: str, args: Namespace) -> None:
+    """What `narrkit config COMMAND` and `narrkit COMMAND --cfg job` print."""
+    from narrkit.config.experiments import NO_CELL
+    from narrkit.sweeps.plans import plans_of
+
+    if command not in _COMMANDS:
+        raise InputError(f"Name one command that has settings: {', '.join(_COMMANDS)}.")
+    if getattr(args, "config", None):
+        raise InputError(f"The settings of --config are those in {args.config}. Open it, or leave out --cfg.")
+    overrides = args.overrides if "overrides" in args else [word for word in args.words if "=" in word]
+    if getattr(args, "multirun", False) and command != "score":
+        for plan in plans_of(command, overrides):
+            print(f"--- # {' '.join(plan.label.split())}\n{_explained(command, plan.overrides)}")
+    else:
+        print(_explained(command, [NO_CELL, *overrides]))
+
+
+def _explained(command: str, overrides: Sequence[str]) -> str:
     from narrkit.config.help import explained
     from narrkit.config.job import Job
+    from narrkit.sweeps.training import training_job
 
-    commands = [word for word in args.words if "=" not in word]
-    if len(commands) != 1 or commands[0] not in _COMMANDS:
-        raise InputError(f"Name one command that has settings: {', '.join(_COMMANDS)}.")
-    job = Job.compose(commands[0], [word for word in args.words if "=" in word], {})
-    print(explained(job))
+    if command == "train":
+        return explained(training_job(overrides))
+    if command == "score":  # it has the dataset and the evaluators of `eval`, and runs no reader
+        job = Job.compose("eval", overrides, {})
+        return explained(replace(job, components={"dataset": job.components["dataset"]}))
+    return explained(Job.compose(command, overrides, {}))

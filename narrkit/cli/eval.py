@@ -4,9 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import narrkit
-from narrkit.cli.common import add_json, add_overrides
+from narrkit.cli.common import add_format, add_overrides, print_json
 from narrkit.cli.results import print_dry_run, print_run, print_sweep
 from narrkit.core.errors import InputError
+from narrkit.core.terminal import printable
+
+_BETWEEN_PROMPTS = "\n-----\n"
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -18,25 +21,40 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-m", "--multirun", action="store_true", help="run every combination of key=a,b overrides")
     parser.add_argument("--config", type=Path, metavar="FILE", help="run a saved config.yaml again")
     parser.add_argument("--dry-run", action="store_true", help="only print the models' size and the memory they need")
-    add_json(parser)
+    parser.add_argument("--show-prompt", metavar="ID", help="only print the exact prompt of the item with that id")
+    add_format(parser)
     add_overrides(parser)
 
 
 def run(args: Namespace) -> int:
+    from narrkit.config.job import Job
+
     choice = {"split": args.split, "limit": args.limit, "sample": args.sample}
     if args.config:
-        if args.overrides or args.multirun or args.dry_run or any(choice.values()):
+        if args.overrides or args.multirun or args.dry_run or args.show_prompt or any(choice.values()):
             raise InputError("--config runs a saved config as it is. Add only --data and --out, or edit the file.")
-        print_run(narrkit.rerun(args.config, data=args.data, out=args.out), args.json)
+        print_run(narrkit.rerun(args.config, data=args.data, out=args.out), args.json, args.format)
     elif args.dry_run:
-        from narrkit.config.job import Job
-
-        return print_dry_run(args, lambda overrides: Job.compose("eval", overrides, {}), args.data)
+        return print_dry_run("eval", args, lambda overrides: Job.compose("eval", overrides, {}), args.data)
     elif args.data is None:
         raise InputError("There is no data to run on. Add --data with a table or a benchmark's folder.")
+    elif args.show_prompt is not None:
+        _print_prompts(args)
     elif args.multirun:
-        outcomes = narrkit.sweep(args.data, *args.overrides, out=args.out, **choice)
-        return print_sweep(outcomes, outcomes[0].path.parent, args.json)
+        return print_sweep(narrkit.sweep(args.data, *args.overrides, out=args.out, **choice), args.json, args.format)
     else:
-        print_run(narrkit.evaluate(args.data, *args.overrides, out=args.out, **choice), args.json)
+        print_run(narrkit.evaluate(args.data, *args.overrides, out=args.out, **choice), args.json, args.format)
     return 0
+
+
+def _print_prompts(args: Namespace) -> None:
+    """An item has several if its story is read in parts."""
+    from narrkit.api.prompts import prompts_of
+
+    if args.multirun:
+        raise InputError("--show-prompt shows one job's prompt. Leave out -m, and give each setting one value.")
+    prompts = prompts_of(args.data, args.show_prompt, *args.overrides, split=args.split)
+    if args.json:
+        print_json(prompts)
+    else:
+        print(printable(_BETWEEN_PROMPTS.join(prompts)))

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrkit.cli.common import add_json, print_json, print_table
+from narrkit.cli.common import add_config_dir, add_json, print_json, print_table
 from narrkit.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--kind", help="such as reader, which is the default for new")
     parser.add_argument("--data", type=Path, metavar="PATH", help="a sample to check a dataset on")
     parser.add_argument("--model", metavar="ID", help="the model to check a backend with")
+    add_config_dir(parser)
     add_json(parser)
 
 
@@ -30,7 +31,8 @@ def run(args: Namespace) -> int:
     if args.action == "list" and not args.words:
         _list([entry for entry in installed() if args.kind in (None, entry.kind)], args.json)
         return 0
-    names, overrides = ([word for word in args.words if ("=" in word) == is_setting] for is_setting in (False, True))
+    names = [word for word in args.words if "=" not in word]
+    overrides = [word for word in args.words if "=" in word]
     if args.action == "list" or len(names) != 1 or (overrides and args.action == "new"):
         raise InputError("Write `narrkit plugins list`, `narrkit plugins new NAME` or `narrkit plugins check NAME`.")
     if args.action == "check":
@@ -41,41 +43,46 @@ def run(args: Namespace) -> int:
 
 
 def _list(entries: "list[Entry]", as_json: bool) -> None:
-    records = [
-        {key: getattr(entry, key) for key in ("kind", "name", "plugin", "package", "version", "summary")}
-        | {"preset": isinstance(entry.source, Path)}
-        for entry in entries
-    ]
     if as_json:
-        print_json(records)
+        print_json(list(map(_as_record, entries)))
     else:
-        columns = ["kind", "name", "plugin", "package", "summary"]
-        print_table(columns, ([str(record[column]) for column in columns] for record in records))
+        rows = [[entry.kind, entry.name, entry.plugin, entry.package, entry.summary] for entry in entries]
+        print_table(["kind", "name", "plugin", "package", "summary"], rows)
+
+
+def _as_record(entry: "Entry") -> dict[str, object]:
+    record = {key: getattr(entry, key) for key in ("kind", "name", "plugin", "package", "version", "summary")}
+    return record | {"preset": isinstance(entry.source, Path)}
 
 
 def _named(name: str, kind: str | None) -> "list[Entry]":
+    """The components of that name, or else all those of the plugin, package or file of that name."""
     from narrkit.registry.entries import installed
 
     registry = installed()
     plugin = registry.add_file(Path(name)) if name.endswith(".py") else name
     kinds = {entry.kind for entry in registry if isinstance(entry.source, type) and kind in (None, entry.kind)}
     entries = [entry for entry in registry if entry.kind in kinds]
-    named = [entry for entry in entries if entry.name == name]
-    if found := named or [entry for entry in entries if plugin in (entry.plugin, entry.package)]:
-        return found
-    raise unknown(kind or "component", name, {entry.name for entry in entries})
+    found = [entry for entry in entries if entry.name == name]
+    if not found:
+        found = [entry for entry in entries if plugin in (entry.plugin, entry.package)]
+    if not found:
+        raise unknown(kind or "component", name, {entry.name for entry in entries})
+    return found
 
 
 def _check(entries: "list[Entry]", overrides: list[str], args: Namespace) -> int:
     from narrkit.config.build import load_kind
     from narrkit.testing import examine
 
-    fixtures = {"data": args.data} | ({"model": args.model} if args.model else {})
-    records = [
-        {"component": f"{entry.kind}={entry.name}", **asdict(finding)}
-        for entry in entries
-        for finding in examine(load_kind(entry.kind, entry.name, overrides), **fixtures)
-    ]
+    fixtures = {"data": args.data}
+    if args.model:
+        fixtures["model"] = args.model
+    records = []
+    for entry in entries:
+        component = load_kind(entry.kind, entry.name, overrides)
+        for finding in examine(component, **fixtures):
+            records.append({"component": f"{entry.kind}={entry.name}", **asdict(finding)})
     if args.json:
         print_json(records)
     else:

@@ -7,68 +7,110 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrkit.cli.common import interval, print_json, print_table
+from narrkit.cli.common import print_formatted, print_json, print_table
+from narrkit.core.terminal import printable
+from narrkit.documents.sheets import interval
 
 if TYPE_CHECKING:
     from narrkit.config.job import Job
     from narrkit.runs.folder import Run
-    from narrkit.sweeps.grid import Outcome
+    from narrkit.sweeps.summary import Sweep
+
+_METRIC_HEADER = ["metric", "value", "95% interval"]
 
 
-def print_run(run: "Run", as_json: bool) -> None:
+def print_run(run: "Run", as_json: bool, style: str = "text") -> None:
     for note in run.results["notes"]:
-        print(f"note: {note}", file=sys.stderr)
+        print(f"note: {printable(note)}", file=sys.stderr)
     if as_json:
         print_json({"run": str(run.path), **run.results})
         return
     if run.metrics:
-        print_table(["metric", "value", "95% interval"], _metric_rows(run))
-    print(f"\n{run.results['signature']}\nSaved in {run.path}")
+        records = [{"metric": metric, **score, "failed": run.failed} for metric, score in run.metrics.items()]
+        print_formatted(style, _metric_header(run.failed), _metric_rows(run), records)
+    # Only text may have more than its table on standard output.
+    stream = sys.stdout if style == "text" else sys.stderr
+    print(printable(f"\n{run.results['signature']}\nSaved in {run.path}"), file=stream)
 
 
-def print_sweep(outcomes: "Sequence[Outcome]", folder: Path, as_json: bool) -> int:
+def print_sweep(sweep: "Sweep", as_json: bool, style: str) -> int:
     """Returns the exit status."""
-    records, rows = [], []
-    for job in outcomes:
-        run, status = job.run, "failed" if job.error else "complete"
-        records.append({"run": str(job.path), **(run.results if run else {"status": status, "error": job.error})})
-        label = " ".join([job.overrides, *job.path.relative_to(folder).parts[1:]])
-        rows += [[label, *row] for row in (run and _metric_rows(run)) or [[status]]]
     if as_json:
+        records = []
+        for job in sweep:
+            results = job.run.results if job.run else {"status": job.status, "error": job.error}
+            records.append({"run": str(job.path), **results})
         print_json(records)
+    elif style == "text":
+        _print_jobs(sweep)
+        _print_seed_groups(sweep)
+        print(f"\nSaved in {sweep.path}")
     else:
-        print_table(["job", "metric", "value", "95% interval"], rows)
-        print(f"\nSaved in {folder}")
-    return int(any(job.error for job in outcomes))
+        table = sweep.table()
+        print_formatted(style, table.header, table.rows, sweep.records())
+        print(f"Saved in {sweep.path}", file=sys.stderr)
+    return 1 if any(job.error for job in sweep) else 0
 
 
-def print_dry_run(args: Namespace, compose: "Callable[[Sequence[str]], Job]", data: Path | None) -> int:
+def _print_jobs(sweep: "Sweep") -> None:
+    rows = []
+    for job in sweep:
+        own_rows = _metric_rows(job.run) if job.run and job.run.metrics else [[job.status]]
+        rows += [[sweep.label_of(job), *row] for row in own_rows]
+    failed = sum(job.run.failed for job in sweep if job.run)
+    print_table(["job", *_metric_header(failed)], rows)
+
+
+def _print_seed_groups(sweep: "Sweep") -> None:
+    groups = sweep.seed_groups()
+    rows = []
+    for group in groups:
+        for metric, spread in group.metrics.items():
+            rows.append([group.label or "all", metric, str(spread), str(len(group.runs)), str(group.failed or "")])
+    if rows:
+        failed = "failed items" if any(group.failed for group in groups) else ""
+        print()
+        print_table(["jobs", "metric", "mean ± std", "seeds", failed], rows)
+
+
+def _metric_header(failed: int) -> list[str]:
+    return [*_METRIC_HEADER, "failed items"] if failed else _METRIC_HEADER
+
+
+def _metric_rows(run: "Run") -> list[list[str]]:
+    rows = []
+    for metric, score in run.metrics.items():
+        row = [metric, f"{score['value']:.2f}", interval(score["low"], score["high"])]
+        rows.append([*row, str(run.failed)] if run.failed else row)
+    return rows
+
+
+def print_dry_run(command: str, args: Namespace, compose: "Callable[[Sequence[str]], Job]", data: Path | None) -> int:
     from narrkit.api.sizing import footprint
-    from narrkit.sweeps.plans import Plan, plans_of
+    from narrkit.sweeps.plans import launcher_for, plans_of
 
-    plans = plans_of(args.overrides) if args.multirun else [Plan(args.overrides, [])]
-    sizes = [(plan.label, footprint(compose(plan.overrides), data, args.split)) for plan in plans]
+    if args.multirun:
+        launcher_for(command, args.overrides)  # to refuse what the real run would
+        jobs = {plan.label: compose(plan.overrides) for plan in plans_of(command, args.overrides)}
+    else:
+        jobs = {"": compose(args.overrides)}
+    estimates = {label: footprint(job, data, args.split) for label, job in jobs.items()}
     if args.json:
-        print_json([{"job": label, **asdict(size), "fits": size.fits} for label, size in sizes])
+        print_json([{"job": label, **asdict(size), "fits": size.fits} for label, size in estimates.items()])
         return 0
-    rows = [
-        [
-            label or ", ".join(size.models) or "no local model",
-            *map(_count, (size.parameters, size.trainable)),
-            *(f"{amount / 1e9:.1f} GB" for amount in (size.memory, size.available)),
-            "fits" if size.fits else "does not fit",
-        ]
-        for label, size in sizes
-    ]
+    rows = []
+    for label, size in estimates.items():
+        name = label or ", ".join(size.models) or "no local model"
+        counts = [_count(size.parameters), _count(size.trainable)]
+        memory = [f"{size.memory / 1e9:.1f} GB", f"{size.available / 1e9:.1f} GB"]
+        rows.append([name, *counts, *memory, "fits" if size.fits else "does not fit"])
     print_table(["job", "parameters", "trainable", "memory", "available", ""], rows)
     return 0
 
 
 def _count(number: int) -> str:
-    return f"{number / 1e9:.2f}B" if number >= 1e9 else f"{number / 1e6:.2f}M" if number >= 1e5 else str(number)
-
-
-def _metric_rows(run: "Run") -> list[list[str]]:
-    return [
-        [name, f"{found['value']:.2f}", interval(found["low"], found["high"])] for name, found in run.metrics.items()
-    ]
+    if number >= 1e9:
+        return f"{number / 1e9:.2f}B"
+    if number >= 1e5:
+        return f"{number / 1e6:.2f}M"
+    return str(number)

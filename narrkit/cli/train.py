@@ -1,12 +1,18 @@
 """Train a model, in full or with LoRA. Its folder is then a `model=` for a reader."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import narrkit
-from narrkit.cli.common import add_json, add_overrides, print_json
+from narrkit.cli.common import add_format, add_overrides, print_json
 from narrkit.cli.results import print_dry_run, print_run, print_sweep
 from narrkit.core.errors import InputError
+
+if TYPE_CHECKING:
+    from narrkit.config.job import Job
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,31 +26,50 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--eval-sample", type=int, metavar="N", help="only a fixed random sample of N of its items")
     parser.add_argument("-m", "--multirun", action="store_true", help="train every combination of key=a,b overrides")
     parser.add_argument("--dry-run", action="store_true", help="only print the model's size and the memory it needs")
-    add_json(parser)
+    parser.add_argument("--processes", type=int, metavar="N", help="with -m, train each job in N processes, one a GPU")
+    parser.add_argument(
+        "--accelerate", metavar="CONFIG", help="for them: ddp (the default), fsdp, or accelerate's file"
+    )
+    add_format(parser)
     add_overrides(parser)
 
 
 def run(args: Namespace) -> int:
-    from narrkit.config.job import cells_of
-    from narrkit.sweeps.training import Experiment, training_job
+    from narrkit.sweeps.launching import accelerate_flags
+    from narrkit.sweeps.training import Training
     from narrkit.training.processes import is_main_process
 
-    if not args.multirun and cells_of(args.overrides):
-        raise InputError("This experiment has several cells. Add -m, and perhaps cells=NAME,NAME for some of them.")
+    if accelerate_flags(args.processes, args.accelerate) and not args.multirun:
+        raise InputError("--processes is for the jobs of a sweep, even of one job. Add -m.")
     if args.dry_run:
-        return print_dry_run(args, training_job, next(iter(args.data), None))
+        return print_dry_run("train", args, partial(_checked_job, args), args.data[0] if args.data else None)
     if not args.data or not args.out:
         raise InputError("Training needs --data with a corpus or examples, and --out with a folder for the model.")
-    flags = {name: getattr(args, name) for name in ("out", "split", "eval_data", "eval_split", "eval_sample")}
     if args.multirun:
-        return print_sweep(narrkit.sweep_training(args.data, *args.overrides, **flags), args.out, args.json)
-    experiment = Experiment(args.data, args.overrides, **flags)
-    experiment.check()
-    runs = experiment.run()
+        launch = {"processes": args.processes, "accelerate": args.accelerate}
+        sweep = narrkit.sweep_training(args.data, *args.overrides, out=args.out, **_data_flags(args), **launch)
+        return print_sweep(sweep, args.json, args.format)
+
+    training = Training(args.data, args.overrides, args.out, **_data_flags(args))
+    training.check()
+    runs = training.run()
     if is_main_process() and args.json:
         print_json({"model": str(args.out), "runs": [{"run": str(run.path), **run.results} for run in runs]})
     elif is_main_process():
         print(f"Saved in {args.out}, with the loss curve in loss.csv. Use it with model={args.out}")
         for scored in runs:
-            print_run(scored, as_json=False)
+            print_run(scored, as_json=False, style=args.format)
     return 0
+
+
+def _data_flags(args: Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("split", "eval_data", "eval_split", "eval_sample")}
+
+
+def _checked_job(args: Namespace, overrides: Sequence[str]) -> "Job":
+    """The job of a dry run, with the checks of the real one as far as its data is given."""
+    from narrkit.sweeps.training import Training, training_job
+
+    if args.data:
+        Training(args.data, overrides, args.out or Path("model"), **_data_flags(args)).check()
+    return training_job(overrides)

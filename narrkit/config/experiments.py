@@ -1,5 +1,6 @@
 """Reads an experiment: a preset for a whole command, which may stand for several jobs."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -82,8 +83,7 @@ def experiment_in(command: str, overrides: Sequence[str]) -> Experiment:
         raise InputError(f"experiment={name} names several. Choose one, or add -m to run each.")
     entry = installed().find(EXPERIMENT, str(name))
     name = entry.name
-    if not re.search(r"^\W*@package\s+_global_", Path(str(entry.source)).read_text("utf-8", "replace"), re.MULTILINE):
-        raise InputError(f"{entry.source} lacks the line `# @package _global_`. Put it at the top.")
+    _require_global(Path(str(entry.source)))
     try:
         return _read(command, name)
     except NothingToChooseError as error:
@@ -99,6 +99,14 @@ def last_value(overrides: Sequence[str], key: str) -> str | None:
     """The text after `key=` in the last override of that key."""
     values = [override.partition("=")[2] for override in overrides if key_of(override) == key]
     return values[-1] if values else None
+
+
+def _require_global(file: Path) -> None:
+    content = file.read_bytes()
+    if content.startswith(codecs.BOM_UTF8):
+        raise InputError(f"{file} opens with a byte order mark, which Hydra cannot read past. Save it without one.")
+    if not re.search(rb"^\s*#\s*@package\s+_global_", content, re.MULTILINE):
+        raise InputError(f"{file} lacks the line `# @package _global_`. Put it at the top.")
 
 
 def _read(command: str, name: str) -> Experiment:

@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 
 from narrkit.config.build import build, describe, parts, validate
 from narrkit.config.compose import CELLS, choose_evaluators, compose
-from narrkit.config.experiments import EXPERIMENT, NO_CELL, Experiment, experiment_in
+from narrkit.config.experiments import EXPERIMENT, Experiment, experiment_in, last_value
 from narrkit.config.overrides import SHORTCUTS, Override, is_for_launcher, is_hydra_form, key_of, read_overrides
 from narrkit.config.schema import Config, settings_of
 from narrkit.core.errors import InputError, unknown
@@ -127,7 +127,7 @@ def _one_job(experiment: Experiment, typed: Sequence[str], keywords: Mapping[str
         raise InputError("A launcher runs the jobs of a sweep. Add -m, or leave out Hydra's own settings.")
     overrides = experiment.for_one_job(typed)
     open_axes = experiment.open_axes([*overrides, *keywords])
-    if open_axes and NO_CELL not in typed:
+    if open_axes and last_value(typed, CELLS) != "null":
         raise InputError(f"This experiment sweeps over {open_axes[0]}. Add -m, or give {key_of(open_axes[0])} a value.")
     if experiment.command == "train":  # a cell may also have settings for the evaluation that follows
         return [override for override in overrides if override in typed or not override.startswith(FOR_EVALUATION)]
@@ -152,7 +152,3 @@ def _names_precision(job: Job, main: str, overrides: Sequence[Override]) -> bool
         return False
     default = field.metadata["values"].get("precision", field.metadata["inline"].precision)
     return job.components[main].model.precision != default  # a preset changed it
-
-
-def cells_of(overrides: Sequence[str]) -> dict[str, list[str]]:
-    return experiment_in("train", overrides).cells

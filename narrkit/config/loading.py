@@ -15,9 +15,16 @@ from omegaconf.errors import OmegaConfBaseException
 
 from narrkit.config.hydra_internals import new_loader, overridden_groups
 from narrkit.config.schema import Config, node_for
-from narrkit.core.errors import InputError, first_line
+from narrkit.core.errors import InputError, first_line, unknown
 from narrkit.core.progress import log
 from narrkit.registry.entries import installed
+
+_LAUNCHER_PACKAGES = {
+    "joblib": "'narrkit[joblib]'",
+    "submitit": "'narrkit[submitit]'",
+    "ray": "hydra-ray-launcher",
+    "rq": "hydra-rq-launcher",
+}
 
 _stored: dict[tuple[str, str], type] = {}
 
@@ -80,7 +87,19 @@ def readable_errors() -> Iterator[None]:
         unused = re.search(r"Could not override '(\w+)'\. No match", str(error))
         if unused:
             raise NothingToChooseError(unused[1]) from None
+        launcher = re.search(r"Could not find 'hydra/launcher/([^']*)'", str(error))
+        if launcher:
+            raise _missing_launcher(launcher[1]) from None
         raise InputError(f"The settings cannot be composed: {first_line(error)}.") from error
+
+
+def _missing_launcher(name: str) -> InputError:
+    known = config_loader().get_group_options("hydra/launcher")
+    family = name.partition("_")[0]
+    if family in _LAUNCHER_PACKAGES and not any(other.startswith(family) for other in known):
+        return InputError(f"The {family} launcher is not installed. Run `pip install {_LAUNCHER_PACKAGES[family]}`.")
+    others = "Another comes with a Hydra plugin: `pip install 'narrkit[joblib,submitit]'` has those two."
+    return InputError(f"{unknown('launcher', name, known)} {others}")
 
 
 def _load(name: str, overrides: Sequence[str]) -> Config:

@@ -2,33 +2,49 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from narrkit.config.job import Job
-from narrkit.core.errors import require_data
+from narrkit.config.compose import CELLS
+from narrkit.config.experiments import EXPERIMENT
+from narrkit.config.job import CONFIG_DIR, Job
+from narrkit.core.errors import require_positive
+from narrkit.datasets.loading import as_source, check_source
+from narrkit.registry.entries import installed
 from narrkit.runs.evaluate import evaluate, new_folder
-from narrkit.sweeps.grid import Cell, Outcome, run_grid
-from narrkit.sweeps.plans import plans_of
+from narrkit.sweeps.grid import Grid
+from narrkit.sweeps.plans import Plan, launcher_for, plans_of
+from narrkit.sweeps.summary import Sweep
 
 
 def sweep(
-    data: str | Path,
+    data: Any,
     *overrides: str,
     split: str | None = None,
     limit: int | None = None,
     sample: int | None = None,
     out: str | Path | None = None,
-) -> list[Outcome]:
-    """Like `evaluate`, for each combination of overrides such as `model=t5-small,t5-base`.
+    **settings: object,
+) -> Sweep:
+    """Like `evaluate`, for each combination of overrides (`model=t5-small,t5-base`) and of lists (`seed=[1, 2]`).
 
-    A job that fails does not stop the others, and the same call again runs only what is missing.
+    It returns a list with each job's Outcome. A job that fails does not stop the others, and the same call again runs
+    only what is missing.
     """
-    plans = plans_of(overrides)
-    for plan in plans:  # so that a typo stops the sweep before it starts
-        Job.compose("eval", plan.overrides, {})
-    require_data(Path(data))
-    folder, cells = Path(out) if out else new_folder("sweep"), []
-    for plan in plans:
-        path = folder / plan.folder_name
-        work = partial(evaluate, data, *plan.overrides, split=split, limit=limit, sample=sample, out=path)
-        cells.append(Cell(plan.label, path, [path], work))
-    return run_grid(cells, folder, overrides)
+    typed = list(overrides)
+    for key in (EXPERIMENT, CELLS):
+        names = settings.pop(key, None)
+        if names:
+            typed.append(f"{key}={','.join(names) if isinstance(names, list | tuple) else names}")
+    require_positive(limit=limit, sample=sample)
+    source = as_source(data)
+    with installed().including(settings.pop(CONFIG_DIR, None)):
+        plans = plans_of("eval", typed, settings)
+        for plan in plans:  # so that a typo stops the sweep before it starts
+            check_source(Job.compose("eval", plan.overrides, plan.keywords).components["dataset"], source)
+        run_job = partial(_evaluate, data=source, split=split, limit=limit, sample=sample)
+        grid = Grid(plans, run_job, launcher_for("eval", typed))
+        return grid.run(Path(out) if out else new_folder("sweep"))
+
+
+def _evaluate(plan: Plan, out: Path, data: Any, **flags: Any) -> None:
+    evaluate(data, *plan.overrides, out=out, **flags, **plan.keywords)

@@ -1,85 +1,86 @@
-"""Runs a sweep's jobs into one folder, and sums them up."""
+"""Runs a sweep's jobs into one folder, beside any that are there already, and sums them all up."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from narrkit.core.errors import InputError, OccupiedError, first_line
+from narrkit.config.launchers import Launcher
+from narrkit.core.errors import OccupiedError
 from narrkit.core.progress import log
-from narrkit.core.storage import locked, replace_file
-from narrkit.documents.sheets import as_csv
-from narrkit.runs.folder import RESULTS, Run
-from narrkit.sweeps.launching import launcher_for
-from narrkit.sweeps.plans import is_for_launcher
-
-_SUMMARY = "summary.csv"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How one job of a sweep went: its folder, which holds a run if it was evaluated, or the error it failed with."""
-
-    overrides: str
-    path: Path
-    error: str = ""
-
-    @property
-    def run(self) -> Run | None:
-        return Run(self.path) if not self.error and RESULTS.is_in(self.path) else None
+from narrkit.core.storage import locked
+from narrkit.sweeps.folder import JobRecord, SweepFolder, require_sweep_folder
+from narrkit.sweeps.launching import Work, exiting_on_sigterm, run_apart, run_here
+from narrkit.sweeps.plans import Plan
+from narrkit.sweeps.summary import UNFINISHED, Sweep
+from narrkit.sweeps.worker import Report
 
 
 @dataclass(frozen=True)
-class Cell:
-    """A job that writes into `path`, and leaves its results in `results`. `work` can be pickled."""
+class Grid:
+    """A sweep's jobs, and how to run them."""
 
-    label: str
-    path: Path
-    results: Sequence[Path]
-    work: Callable[[], object]
+    plans: Sequence[Plan]
+    run_job: Callable[[Plan, Path], object]
+    """Runs one job into a folder. It can be pickled."""
+    launcher: Launcher
+    runs: Sequence[str] = ()
+    """The folders of each job's runs, if the job's own folder is not its run."""
+    accelerate: Sequence[str] = ()
+    """The flags of `accelerate launch`, if each job runs under it."""
 
+    def run(self, path: Path) -> Sweep:
+        require_sweep_folder(path)
+        with locked(path), exiting_on_sigterm():
+            folder = SweepFolder(path)
+            earlier = dict(folder.jobs)
+            jobs = folder.add(self.plans, self.runs)
+            _save(folder)
+            reports: dict[int, Report] = {}
+            try:
+                self._launch(folder, jobs, reports)
+            finally:
+                _record(folder, jobs, reports, earlier)
+                _save(folder)
 
-def run_grid(cells: Sequence[Cell], folder: Path, overrides: Sequence[str]) -> list[Outcome]:
-    launch = launcher_for(list(filter(is_for_launcher, overrides)), folder) or _one_by_one
-    if folder.is_file() or (any(folder.glob("[!.]*")) and not (folder / _SUMMARY).exists()):
-        raise InputError(f"{folder} holds something other than a sweep. Give --out a new or empty folder.")
-    earlier = {path.parent for name in ("results", "training") for path in folder.glob(f"*/{name}.json")}
-    if others := earlier - {cell.path for cell in cells}:
-        raise InputError(f"{folder} holds another sweep, with the job {min(others).name}. Give --out another folder.")
-    with locked(folder):
-        (folder / _SUMMARY).touch()
-        errors = launch([(cell.label, cell.work) for cell in cells])
         outcomes = []
-        for cell, error in zip(cells, errors, strict=True):
-            if error:
-                log.warning("%s failed: %s.", cell.label, error)
-            outcomes += [Outcome(cell.label, path, error) for path in cell.results]
-        replace_file(folder / _SUMMARY, as_csv([_row(outcome, folder) for outcome in outcomes]))
-    return outcomes
+        for number, job in enumerate(jobs):
+            report = reports.get(number, Report(UNFINISHED))
+            if report.is_refused:
+                raise OccupiedError(f"{report.error}.")
+            outcomes += [folder.outcome(job, result, report.error) for result in folder.result_folders(job)]
+        return Sweep(outcomes, path)
+
+    def _launch(self, folder: SweepFolder, jobs: Sequence[JobRecord], reports: dict[int, Report]) -> None:
+        work = []
+        for plan, job in zip(self.plans, jobs, strict=True):
+            work.append(Work(folder.label_of(job), partial(self.run_job, plan, folder.path / job.folder)))
+
+        def on_report(number: int, report: Report) -> None:
+            reports[number] = report
+            if report.error and not report.is_refused:
+                log.warning("%s failed: %s.", work[number].label, report.error)
+
+        if self.launcher.is_basic and not self.accelerate:
+            run_here(work, on_report)
+        else:
+            run_apart(work, on_report, self.launcher, self.accelerate, folder.path / ".launcher")
 
 
-def _one_by_one(jobs: Sequence[tuple[str, Callable[[], object]]]) -> list[str]:
-    errors = []
-    for number, (label, work) in enumerate(jobs, start=1):
-        log.info("Job %d of %d: %s", number, len(jobs), label)
-        try:
-            work()
-            errors.append("")
-        except OccupiedError:
-            raise
-        except Exception as error:
-            errors.append(first_line(error))
-    return errors
+def _record(
+    folder: SweepFolder, jobs: Sequence[JobRecord], reports: dict[int, Report], earlier: dict[str, JobRecord]
+) -> None:
+    """Note each job's error. A folder that refused its job, or that its job never reached, is still the earlier's."""
+    was_refused = any(report.is_refused for report in reports.values())
+    for number, job in enumerate(jobs):
+        report = reports.get(number)
+        is_untouched = report.is_refused if report else was_refused
+        if is_untouched and job.folder in earlier:
+            folder.jobs[job.folder] = earlier[job.folder]
+        elif report:
+            job.error = report.error
 
 
-def _row(outcome: Outcome, folder: Path) -> dict[str, object]:
-    row: dict[str, object] = {
-        "run": outcome.path.relative_to(folder).as_posix(),
-        "overrides": outcome.overrides,
-        "status": "failed" if outcome.error else "complete",
-        "error": outcome.error,
-    }
-    if run := outcome.run:
-        row |= {key: run.results[key] for key in ("n", "signature")}
-        for metric, found in run.metrics.items():
-            row |= {metric: found["value"], f"{metric}_low": found["low"], f"{metric}_high": found["high"]}
-    return row
+def _save(folder: SweepFolder) -> None:
+    folder.save()
+    Sweep(folder.outcomes(), folder.path).save()

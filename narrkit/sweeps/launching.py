@@ -1,62 +1,120 @@
-"""Hands a sweep's jobs to one of Hydra's launchers, such as joblib's or submitit's."""
+"""Runs a sweep's jobs: one by one in this process, or each in processes of its own, which end with this one."""
 
+import os
 import pickle
-import subprocess
-import sys
-from collections.abc import Callable, Sequence
+import signal
+import socket
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from types import FrameType
+from typing import NamedTuple
 
-from hydra.core.utils import setup_globals
-from hydra.errors import HydraException
-from hydra.types import RunMode
-from omegaconf.errors import OmegaConfBaseException
+import psutil
 
-from narrkit.config.hydra_internals import new_launcher
-from narrkit.config.loading import config_loader
-from narrkit.core.errors import InputError, first_line
+from narrkit.config.launchers import Launcher
+from narrkit.core.errors import InputError, first_line, require_positive, unknown
 from narrkit.core.progress import log
+from narrkit.registry.entries import installed
+from narrkit.sweeps.worker import Order, Report, attempt, kill, report_on, run_in_own_process
 
-Jobs = Sequence[tuple[str, Callable[[], object]]]
-
-_QUIET = ["hydra/job_logging=none", "hydra/hydra_logging=none", "hydra.output_subdir=null", "hydra.job.name=narrkit"]
-_NEVER_ENDED = "it did not finish; see the launcher's logs"
+_SECONDS_TO_END = 5
 
 
-def launcher_for(overrides: Sequence[str], folder: Path) -> Callable[[Jobs], list[str]] | None:
-    """What runs labelled jobs and returns each one's error, or None if the overrides ask for no launcher."""
-    if set(overrides) <= {"hydra/launcher=basic"}:
-        return None
-    for extra in ("joblib", "submitit"):
-        is_wanted = any(override.startswith(f"hydra/launcher={extra}") for override in overrides)
-        if is_wanted and not find_spec(f"hydra_plugins.hydra_{extra}_launcher"):
-            raise InputError(f"The {extra} launcher is not installed. Run `pip install 'narrkit[{extra}]'`.")
-    setup_globals()
-    loader, logs = config_loader(), folder.resolve() / ".launcher"
+class Work(NamedTuple):
+    """A job's label, and the function that does it."""
+
+    label: str
+    function: Callable[[], object]
+
+
+OnReport = Callable[[int, Report], None]
+"""Called with the number of each job that has ended."""
+
+
+def accelerate_flags(processes: int | None, config: str | Path | None) -> list[str]:
+    """The flags of `accelerate launch` for each job, or none for jobs of one process."""
+    require_positive(processes=processes)
+    if config is None and processes in (None, 1):
+        return []
+    if processes is None:
+        raise InputError("--accelerate needs the number of processes for each job. Add --processes N.")
+    shipped = {}
+    for folder in installed().config_dirs:
+        shipped.update({file.stem: file for file in folder.glob("accelerate/*.yml")})
+    file = shipped.get(str(config or "ddp"), Path(str(config)))
+    if not file.is_file():
+        raise unknown("accelerate config or file", str(config), shipped)
+    return [f"--config_file={file.resolve()}", f"--num_processes={processes}"]
+
+
+def run_here(jobs: Sequence[Work], on_report: OnReport) -> None:
+    for number, job in enumerate(jobs):
+        log.info("Job %d of %d: %s", number + 1, len(jobs), job.label)
+        report = attempt(job.function)
+        on_report(number, report)
+        if report.is_refused:
+            return
+
+
+def run_apart(
+    jobs: Sequence[Work], on_report: OnReport, launcher: Launcher, accelerate: Sequence[str], logs: Path
+) -> None:
+    logs.mkdir(exist_ok=True)
+    orders = Path(tempfile.mkdtemp(prefix="orders-", dir=logs)).resolve()
+    order_files = [orders / f"{number}.pickle" for number in range(len(jobs))]
+    for job, file in zip(jobs, order_files, strict=True):
+        work = pickle.dumps(job.function)
+        file.write_bytes(pickle.dumps(Order(job.label, work, installed().user_dirs, socket.gethostname(), os.getpid())))
+
+    task = partial(run_in_own_process, order_files, accelerate, Path.cwd())
+    earlier_children = set(psutil.Process().children(recursive=True))
     try:
-        config = loader.load_configuration("component", [*_QUIET, *overrides], RunMode.MULTIRUN, from_shell=False)
-    except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(f"The launcher's settings cannot be composed: {first_line(error)}.") from error
-    config.hydra.sweep.dir = str(logs).replace("${", r"\${")
-
-    def launch(jobs: Jobs) -> list[str]:
-        reports = [logs / f"{number}.error" for number in range(len(jobs))]
-        logs.mkdir(exist_ok=True)
-        for report in reports:
-            report.write_text(_NEVER_ENDED, encoding="utf-8")
-        task = partial(_in_own_process, [pickle.dumps(job) for job in zip(jobs, reports, strict=True)])
-        launcher = new_launcher(loader, config, task)
-        try:
-            launcher.launch([[f"+job={number}"] for number in range(len(jobs))], initial_job_idx=0)
-        except Exception as error:  # such as Slurm ending a job; those that finished still count
-            log.warning("The launcher stopped: %s. Its logs are in %s.", first_line(error), logs)
-        return [report.read_text(encoding="utf-8") for report in reports]
-
-    return launch
+        if launcher.is_basic:
+            for number in range(len(jobs)):
+                task(number)
+        else:
+            launcher.launch(task, len(jobs), logs)
+    except Exception as error:  # such as Slurm ending a job; the others go on, and those that finished count
+        log.warning("The launcher stopped: %s. Its logs are in %s.", first_line(error), logs)
+    except BaseException:
+        _withdraw(order_files, earlier_children)
+        raise
+    finally:
+        for number, file in enumerate(order_files):
+            report = report_on(file)
+            if report:
+                file.unlink(missing_ok=True)
+                on_report(number, report)
 
 
-def _in_own_process(jobs: Sequence[bytes], config: Any) -> None:
-    """So that a job gives back all its memory, and one that the system kills takes no other with it."""
-    subprocess.run([sys.executable, "-m", "narrkit.sweeps.worker"], input=jobs[config.job], check=False)
+def _withdraw(order_files: Sequence[Path], earlier_children: set[psutil.Process]) -> None:
+    """End every job: those on this machine now, and those on others when they next look for their order."""
+    for file in order_files:
+        file.unlink()
+    started = set(psutil.Process().children(recursive=True)) - earlier_children
+    kill(started)
+    psutil.wait_procs(started, timeout=_SECONDS_TO_END)
+
+
+@contextmanager
+def exiting_on_sigterm() -> Iterator[None]:
+    """Within the block SIGTERM raises SystemExit, so that the jobs are ended and the summary is written."""
+    is_ours = (
+        threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if not is_ours:
+        yield
+        return
+    signal.signal(signal.SIGTERM, _exit)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _exit(number: int, frame: FrameType | None) -> None:
+    raise SystemExit(128 + number)

@@ -1,61 +1,113 @@
 """Works out the jobs that a sweep's overrides stand for."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import dataclasses
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
+from typing import Any
 
+from narrkit.config.build import describe, name_of
 from narrkit.config.compose import CELLS
-from narrkit.config.job import cells_of
-from narrkit.config.overrides import swept_values
-from narrkit.core.errors import unknown
+from narrkit.config.experiments import EXPERIMENT, Experiment, experiment_in, last_value
+from narrkit.config.launchers import Launcher
+from narrkit.config.overrides import is_for_launcher, key_of, swept_values
+from narrkit.core.interfaces import Component
 from narrkit.core.storage import digest
 
 
 @dataclass(frozen=True)
 class Plan:
-    """One job's overrides, and those of them that tell it from the others."""
+    """The settings of one job."""
 
     overrides: list[str]
-    own: list[str]
+    keywords: dict[str, object] = field(default_factory=dict)
+    telling: list[str] = field(default_factory=list)
+    """Those of its `terms` that tell it from the sweep's other jobs."""
+
+    @property
+    def terms(self) -> list[str]:
+        """Each of its settings as `key=value`. Jobs with the same terms are the same job."""
+        return [*self.overrides, *(_term(key, value) for key, value in self.keywords.items())]
 
     @property
     def label(self) -> str:
-        return " ".join(self.own)
-
-    @property
-    def folder_name(self) -> str:
-        label = ",".join(self.own) or "default"
-        safe = re.sub(r"[^\w.=,-]+", "_", label)[:100]
-        return safe if safe == label else f"{safe}-{digest(label)[:6]}"
+        return " ".join(words_for(self.telling or self.terms))
 
 
-def is_for_launcher(override: str) -> bool:
-    return override.lstrip("+~").startswith(("hydra/", "hydra."))
+def words_for(terms: Sequence[str]) -> list[str]:
+    """The terms as a label has them: a cell comes first, by its name alone."""
+    cells = [term.partition("=")[2] for term in terms if key_of(term) == CELLS]
+    return cells + [term for term in terms if key_of(term) != CELLS]
 
 
-def plans_of(overrides: Sequence[str]) -> list[Plan]:
-    """Every combination of `key=a,b`, for each cell of the experiment if it has any."""
-    chosen = [override.partition("=")[2] for override in overrides if override.startswith(f"{CELLS}=")]
-    given = [one for one in overrides if not is_for_launcher(one) and not one.startswith(f"{CELLS}=")]
+def plans_of(command: str, overrides: Sequence[str], keywords: Mapping[str, object] | None = None) -> list[Plan]:
+    """Every combination of `key=a,b` and of the keywords that are lists, for each cell of the experiment."""
+    settings = [override for override in overrides if not is_for_launcher(override)]
+    experiments = _experiments(command, settings)
     plans = []
-    for combination in map(list, product(*map(swept_values, given))):
-        varied = [override for override in combination if override not in given]
-        cells = _cells(combination, chosen[-1].strip("[]").split(",") if chosen else [])
-        plans += [Plan([*combination, *own, "cells=null"], [name, *varied]) for name, own in cells.items()]
-        plans += [] if cells else [Plan([*combination, "cells=null"], varied or combination)]
+    for experiment in experiments:
+        given = [f"{EXPERIMENT}={experiment.name}"] if experiment.name else []
+        telling = given.copy() if len(experiments) > 1 else []
+        given += [override for override in settings if key_of(override) not in (EXPERIMENT, CELLS)]
+        given += experiment.open_axes([*given, *(keywords or {})])
+        for plan in _combinations(given, keywords or {}):
+            plans += _in_each_cell(experiment, last_value(settings, CELLS), plan, telling + plan.telling)
     return plans
 
 
-def _cells(overrides: Sequence[str], names: Sequence[str]) -> dict[str, list[str]]:
-    cells = cells_of(overrides)
-    if stray := [name for name in names if name not in cells]:
-        raise unknown("cell", stray[0], cells)
-    # Whoever sets the very thing that every cell sets wants their own values in the cells' place.
-    if not names and any(all(key in _keys(own) for own in cells.values()) for key in _keys(overrides)):
-        return {}
-    return {name: cells[name] for name in names or cells}
+def launcher_for(command: str, overrides: Sequence[str]) -> Launcher:
+    """The launcher that the overrides choose, or else that the first of their experiments does."""
+    return Launcher(overrides, _experiments(command, overrides)[0])
 
 
-def _keys(overrides: Sequence[str]) -> set[str]:
-    return {override.partition("=")[0] for override in overrides}
+def _experiments(command: str, overrides: Sequence[str]) -> list[Experiment]:
+    names = last_value(overrides, EXPERIMENT) or "null"
+    return [experiment_in(command, [choice]) for choice in swept_values(f"{EXPERIMENT}={names}")]
+
+
+def _combinations(overrides: Sequence[str], keywords: Mapping[str, object]) -> list[Plan]:
+    override_axes = list(map(swept_values, overrides))
+    keyword_axes = {key: _keyword_values(key, value) for key, value in keywords.items()}
+    plans = []
+    for chosen, values in product(product(*override_axes), product(*keyword_axes.values())):
+        chosen_keywords = dict(zip(keywords, values, strict=True))
+        telling = [override for override in chosen if override not in overrides]
+        telling += [_term(key, value) for key, value in chosen_keywords.items() if len(keyword_axes[key]) > 1]
+        plans.append(Plan(list(chosen), chosen_keywords, telling))
+    return plans
+
+
+def _in_each_cell(experiment: Experiment, chosen: str | None, plan: Plan, telling: list[str]) -> list[Plan]:
+    if chosen is None and not experiment.cells:
+        return [Plan(plan.overrides, plan.keywords, telling)]
+    if chosen == "null":
+        return [Plan([*plan.overrides, f"{CELLS}=null"], plan.keywords, telling)]
+    cells = list(experiment.cells) if chosen is None else chosen.strip("[]").split(",")
+    # A cell named ul2 that runs another model must say so.
+    replacing = [override for override in experiment.replacing(plan.overrides) if override not in telling]
+    plans = []
+    for cell in dict.fromkeys(cells):
+        choice = f"{CELLS}={cell.strip()}"
+        plans.append(Plan([*plan.overrides, choice], plan.keywords, [choice, *telling, *replacing]))
+    return plans
+
+
+def _keyword_values(key: str, value: object) -> list[object]:
+    """A list is swept over, except that a list of evaluators is one job's."""
+    if isinstance(value, list | tuple | range) and value and key != "evaluator":
+        return list({_term(key, item): item for item in value}.values())
+    return [value]
+
+
+def _term(key: str, value: object) -> str:
+    return f"{key}={_as_text(value)}"
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, Component) or dataclasses.is_dataclass(value):
+        name = name_of(value) if isinstance(value, Component) else getattr(value, "id", type(value).__name__)
+        return f"{name}-{digest(json.dumps(describe(value), sort_keys=True))[:6]}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_as_text, value))}]"
+    return "null" if value is None else str(value)

@@ -5,25 +5,31 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from narrkit.config.job import Job
-from narrkit.core.errors import InputError, require_data, require_positive
-from narrkit.datasets.loading import dataset_for
+from narrkit.config.experiments import experiment_in, last_value
+from narrkit.config.job import FOR_EVALUATION, Job
+from narrkit.config.overrides import key_of
+from narrkit.core.errors import InputError, require_positive
+from narrkit.datasets.loading import check_source, dataset_for
 from narrkit.registry.entries import installed
 from narrkit.runs.evaluate import evaluate
 from narrkit.runs.folder import Run
-from narrkit.sweeps.grid import Cell, Outcome, run_grid
-from narrkit.sweeps.plans import plans_of
+from narrkit.sweeps.grid import Grid
+from narrkit.sweeps.launching import accelerate_flags
+from narrkit.sweeps.plans import Plan, launcher_for, plans_of
+from narrkit.sweeps.summary import Sweep
 from narrkit.training.prepared import Prepared
 from narrkit.training.processes import is_main_process, process_count
-from narrkit.training.train import as_paths, check_sources, train_job
+from narrkit.training.sources import as_paths, check_sources
+from narrkit.training.train import train_job
 
 Paths = str | Path | Sequence[str | Path]
 
-_FOR_EVALUATION = "eval."
+_READ_AS_TRAINED = ("max_input", "prefix", "precision", "device")
+"""The settings that a trained model keeps for its evaluation."""
 
 
 @dataclass(frozen=True)
-class Experiment:
+class Training:
     """Training and then evaluation. Overrides that open with `eval.` are the evaluation's."""
 
     data: Sequence[Path]
@@ -36,47 +42,52 @@ class Experiment:
     shared_examples: Path | None = None
 
     @property
-    def runs(self) -> list[Path]:
-        numbered = [f"eval-{number}-{path.stem}" for number, path in enumerate(self.eval_data, start=1)]
-        return [self.out / name for name in (["eval"] if len(numbered) == 1 else numbered)]
+    def run_names(self) -> list[str]:
+        """The folder of each evaluation, within the model's."""
+        if len(self.eval_data) == 1:
+            return ["eval"]
+        return [f"eval-{number}-{path.stem}" for number, path in enumerate(self.eval_data, start=1)]
 
     def check(self) -> None:
         """Find a wrong path or setting now, and not after hours of training."""
         job = training_job(self.overrides)
         check_sources(job, self.data)
         require_positive(**{"eval-sample": self.eval_sample})
-        if not self.eval_data and (self.eval_split or self.eval_sample or self._own_evaluation):
+        if not self.eval_data and (self.eval_split or self.eval_sample or _for_evaluation(self.overrides)):
             raise InputError("There are settings for an evaluation, but no --eval-data. Add it, or leave them out.")
-        for path in self.eval_data:
-            require_data(path)
-            Job.compose("eval", self._evaluation(job, path), {})
+        for path, overrides in zip(self.eval_data, self._evaluations(job), strict=True):
+            evaluation = Job.compose("eval", overrides, {})
+            check_source(evaluation.components["dataset"], path)
 
     def run(self) -> list[Run]:
         job = training_job(self.overrides)
         train_job(job, self.data, self.split, self.out, self.shared_examples)
-        return [
-            evaluate(path, *self._evaluation(job, path), split=self.eval_split, sample=self.eval_sample, out=out)
-            for path, out in zip(self.eval_data, self.runs, strict=True)
-            if is_main_process()
-        ]
+        if not is_main_process():
+            return []
+        runs = []
+        for path, overrides, name in zip(self.eval_data, self._evaluations(job), self.run_names, strict=True):
+            runs.append(evaluate(path, *overrides, split=self.eval_split, sample=self.eval_sample, out=self.out / name))
+        return runs
 
-    @property
-    def _own_evaluation(self) -> list[str]:
-        return [one.removeprefix(_FOR_EVALUATION) for one in self.overrides if one.startswith(_FOR_EVALUATION)]
+    def _evaluations(self, job: Job) -> list[list[str]]:
+        """The overrides for each of `eval_data`."""
+        if not self.eval_data:
+            return []
+        given = _for_evaluation(experiment_in("train", self.overrides).for_one_job(self.overrides))
+        for_dataset = [override for override in given if key_of(override).partition(".")[0] in ("dataset", "columns")]
 
-    def _evaluation(self, job: Job, path: Path) -> list[str]:
-        keys = {override.partition("=")[0] for override in self._own_evaluation}
-        chosen = [] if keys & {"reader", "generator"} else [_user_of(job, self.data[0])]
-        if "dataset" not in keys and path.is_dir():
-            chosen.append(f"dataset={dataset_for(path)}")
-        model = job.components["trainer"].model
-        same = [f"model.{key}={value}" for key in ("max_input", "prefix") if (value := getattr(model, key))]
-        same += [f"precision={model.precision}", f"seed={job.seed}"]
-        return [*chosen, f"model.id={self.out.resolve()}", *same, *self._own_evaluation]
+        shared = [] if {"reader", "generator"} & set(map(key_of, given)) else [_user_of(job, self.data[0])]
+        shared += [f"model.id={self.out.resolve()}", f"seed={job.seed}"]
+        for key in _READ_AS_TRAINED:
+            value = getattr(job.components["trainer"].model, key, None)
+            if value:
+                shared.append(f"model.{key}={value}")
+        shared += [override for override in given if override not in for_dataset]
+        return [shared + own for own in _dataset_overrides(self.eval_data, for_dataset)]
 
 
 def training_job(overrides: Sequence[str]) -> Job:
-    return Job.compose("train", [one for one in overrides if not one.startswith(_FOR_EVALUATION)], {})
+    return Job.compose("train", [override for override in overrides if not override.startswith(FOR_EVALUATION)], {})
 
 
 def sweep_training(
@@ -87,33 +98,80 @@ def sweep_training(
     eval_data: Paths = (),
     eval_split: str | None = None,
     eval_sample: int | None = None,
-) -> list[Outcome]:
+    processes: int | None = None,
+    accelerate: str | Path | None = None,
+    config_dir: Paths = (),
+) -> Sweep:
     """Train a model for each combination of overrides, or each cell of an experiment, and score it on `eval_data`.
 
-    A job that fails does not stop the others, and the same call again runs only what is missing.
+    With `processes`, each job runs under `accelerate launch`, with the config `accelerate`: ddp, fsdp or a file. A job
+    that fails does not stop the others, and the same call again runs only what is missing.
     """
     if process_count() > 1:
-        raise InputError(
-            "A sweep does not run under `accelerate launch`. Launch each job there, or use hydra/launcher."
-        )
+        raise InputError("A sweep starts its own processes. Leave out `accelerate launch`, and add --processes N.")
     folder = Path(out)
-    base = Experiment(
+    base = Training(
         as_paths(data), (), folder, split, as_paths(eval_data), eval_split, eval_sample, folder / "examples"
     )
-    cells = []
-    for plan in plans_of(overrides):
-        one = replace(base, overrides=plan.overrides, out=folder / plan.folder_name)
-        one.check()
-        cells.append(Cell(plan.label, one.out, one.runs or [one.out], partial(Experiment.run, one)))
-    return run_grid(cells, folder, overrides)
+    with installed().including(config_dir):
+        plans = plans_of("train", overrides)
+        for plan in plans:
+            replace(base, overrides=plan.overrides).check()
+        launcher = launcher_for("train", overrides)
+        grid = Grid(plans, partial(_train, base), launcher, base.run_names, accelerate_flags(processes, accelerate))
+        return grid.run(folder)
+
+
+def _train(base: Training, plan: Plan, out: Path) -> None:
+    replace(base, overrides=plan.overrides, out=out).run()
+
+
+def _for_evaluation(overrides: Sequence[str]) -> list[str]:
+    return [override.removeprefix(FOR_EVALUATION) for override in overrides if override.startswith(FOR_EVALUATION)]
 
 
 def _user_of(job: Job, data: Path) -> str:
     """The override for the reader or generator that uses what the objective trains."""
     config = job.config() if "objective" in job.components else Prepared(data).manifest["config"]
     name = config["objective"]["component"]
-    if (user := getattr(installed().find("objective", name).source, "used_by", None)) is None:
+    user = getattr(installed().find("objective", name).source, "used_by", None)
+    if user is None:
         raise InputError(
             f"No reader is known to use what objective={name} trains. Add eval.reader= or eval.generator=."
         )
     return user
+
+
+def _dataset_overrides(paths: Sequence[Path], given: Sequence[str]) -> list[list[str]]:
+    """The overrides of each path's dataset. A setting goes to those of the datasets that take it."""
+    chosen = [[f"dataset={name}"] if name else [] for name in _dataset_names(paths, last_value(given, "dataset"))]
+    for override in given:
+        if key_of(override) == "dataset":
+            continue
+        refusals = []
+        for own in chosen:
+            try:
+                Job.compose("eval", [*own, override], {})
+                own.append(override)
+            except InputError as error:
+                refusals.append(str(error))
+        if len(refusals) == len(paths):
+            raise InputError(f"No --eval-data takes eval.{override}. {' '.join(dict.fromkeys(refusals))}")
+    return chosen
+
+
+def _dataset_names(paths: Sequence[Path], named: str | None) -> list[str | None]:
+    """The dataset that reads each path, or None for the default. `named` is for the paths that most need a name."""
+    names: dict[Path, str | None] = {}
+    unknown_folders = []
+    for path in paths:
+        try:
+            names[path] = dataset_for(path) if path.is_dir() else None
+        except InputError:
+            if named is None:
+                raise
+            unknown_folders.append(path)
+    if named is not None:
+        files = [path for path in paths if not path.is_dir()]
+        names.update(dict.fromkeys(unknown_folders or files or paths, named))
+    return [names[path] for path in paths]

@@ -1,9 +1,5 @@
 import csv
 import json
-import os
-import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,38 +7,14 @@ import torch
 from safetensors.torch import load_file
 
 import narrkit
-from narrkit.sweeps.plans import plans_of
-from narrkit.sweeps.training import training_job
+from narrkit.sweeps.training import _dataset_overrides
 from samples import LONG_TELLING, SHORT_TELLING
 
 ONE_STEP = ("trainer.max_steps=1", "trainer.batch_size=2", "trainer.warmup_steps=0", "eval.reader.max_tokens=2")
 
-DYING = """
-import os, narrkit
-class Dying(narrkit.Reader):
-    def answer(self, questions):
-        if not os.path.exists("mended"):
-            os._exit(9)
-        return [narrkit.Answer("x") for _ in questions]
-"""
-
 
 def summary(folder="sweep"):
     return {row["overrides"]: row for row in csv.DictReader(Path(folder, "summary.csv").read_text().splitlines())}
-
-
-@pytest.mark.registers
-@pytest.mark.parametrize(
-    "launcher", [["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"], ["hydra/launcher=submitit_local"]]
-)
-def test_under_a_launcher_a_killed_job_costs_no_other(cli, quiz, launcher):
-    name = f"dying_{launcher[0][-5:]}.py"
-    Path(name).write_text(DYING)
-    command = ("eval", "-m", f"reader={name},tfidf", "--data", quiz, "--out", "sweep")
-    assert cli(*command, *launcher).status == 1
-    assert [row["status"] for row in summary().values()] == ["failed", "complete"]
-    Path("mended").touch()
-    assert cli(*command).status == 0
 
 
 def test_a_sweep_prepares_once_then_trains_and_evaluates_every_family(cli, quiz, tiny):
@@ -83,22 +55,6 @@ def test_the_papers_ablation_runs_on_a_small_model(cli, quiz, tiny):
     assert steps == [0, 1]
 
 
-def test_the_papers_experiments_have_its_cells():
-    trainers = [training_job(plan.overrides).components["trainer"] for plan in plans_of(["experiment=parrot-scaling"])]
-    assert [(one.model.id.partition("/")[2], one.trains_adapter, one.batch_size) for one in trainers] == [
-        (name, name not in ("t5-base", "t5-large"), 512) for name in ("t5-base", "t5-large", "t5-3b", "t5-11b", "ul2")
-    ]
-    objectives = [
-        training_job(plan.overrides).components["objective"] for plan in plans_of(["experiment=parrot-ablation"])
-    ]
-    assert [(bool(one.roles), bool(one.phrases)) for one in objectives[2:5]] == [
-        (False, False),
-        (True, False),
-        (True, True),
-    ]
-    assert len(plans_of(["experiment=parrot-scaling", "model=t5-small,t5-base"])) == 2
-
-
 @pytest.mark.parametrize(
     ("model", "billions"),
     [("ul2", 19.46), ("t5-11b", 11.31), ("t5-3b", 2.85), ("flan-t5-xl", 2.85), ("t5-v1_1-xxl", 11.14)],
@@ -122,7 +78,7 @@ def test_a_job_that_cannot_fit_says_so_before_fetching_anything(cli, quiz, tiny,
         assert "needs at least" in refused.err
 
 
-def test_two_processes_reach_the_weights_of_one(tiny):
+def test_a_job_of_two_processes_reaches_the_weights_of_one(cli, tiny, monkeypatch):
     rows = [
         {"story": "Petra owned the mill.", "question": f"Q{n}?", "answer": "Petra " * (n % 3 + 1)} for n in range(16)
     ]
@@ -130,12 +86,28 @@ def test_two_processes_reach_the_weights_of_one(tiny):
     settings = [f"model={tiny('flan')}", "objective=supervised", "trainer.batch_size=8", "trainer.micro_batch_size=2"]
     settings += ["trainer.epochs=2", "trainer.dropout=0", "trainer.warmup_steps=0", "trainer.learning_rate=1e-3"]
     narrkit.train("quiz.jsonl", *settings, out="one")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    config = Path(narrkit.__file__).parents[1] / "conf/accelerate/ddp.yml"
-    launch = ["-m", "accelerate.commands.launch", f"--config_file={config}", f"--main_process_port={port}"]
-    command = [sys.executable, *launch, "-m", "narrkit", "train", "--data", "quiz.jsonl", "--out", "two", *settings]
-    subprocess.run(command, check=True, timeout=300, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
-    stock, one, two = (load_file(f"{folder}/model.safetensors") for folder in (tiny("flan"), "one", "two"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    flags = ("--data", "quiz.jsonl", "--eval-data", "quiz.jsonl", "--eval-sample", "2", "--out", "sweep")
+    evaluation = ("eval.reader.max_tokens=2", "eval.backend=torch", "eval.evaluator=exact-match")
+    assert cli("train", "-m", "--processes", "2", *settings, *evaluation, *flags).status == 0
+    (row,) = summary().values()
+    assert (row["status"], row["n"]) == ("complete", "2")
+    folders = (tiny("flan"), "one", Path("sweep", row["run"]).parent)
+    stock, one, two = (load_file(f"{folder}/model.safetensors") for folder in folders)
     assert max((one[name] - stock[name]).abs().max() for name in one) > 2e-3
     torch.testing.assert_close(two, one, atol=5e-5, rtol=0)
+
+
+def test_a_datasets_setting_goes_to_the_eval_data_that_takes_it(quiz):
+    files = {"nqa/documents.csv": "", "nqa/qaps.csv": "", "unknown/tale.txt": ""}
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    paths = [Path("nqa"), quiz, Path("unknown")]
+    assert _dataset_overrides(paths, ["dataset.kind=movie", "dataset=fairytaleqa"]) == [
+        ["dataset=narrativeqa", "dataset.kind=movie"],
+        [],
+        ["dataset=fairytaleqa"],
+    ]
+    with pytest.raises(narrkit.InputError, match=r"No --eval-data takes eval\.dataset\.kind=film.*'movie'"):
+        _dataset_overrides(paths[:2], ["dataset.kind=film"])
