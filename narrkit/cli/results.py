@@ -86,7 +86,7 @@ def _metric_rows(run: "Run") -> list[list[str]]:
 
 
 def print_dry_run(command: str, args: Namespace, compose: "Callable[[Sequence[str]], Job]", data: Path | None) -> int:
-    from narrkit.api.sizing import footprint
+    from narrkit.api.sizing import estimate_memory
     from narrkit.sweeps.plans import launcher_for, plans_of
 
     if args.multirun:
@@ -94,7 +94,7 @@ def print_dry_run(command: str, args: Namespace, compose: "Callable[[Sequence[st
         jobs = {plan.label: compose(plan.overrides) for plan in plans_of(command, args.overrides)}
     else:
         jobs = {"": compose(args.overrides)}
-    estimates = {label: footprint(job, data, args.split) for label, job in jobs.items()}
+    estimates = {label: estimate_memory(job, data, args.split) for label, job in jobs.items()}
     if args.json:
         print_json([{"job": label, **asdict(size), "fits": size.fits} for label, size in estimates.items()])
         return 0

@@ -10,6 +10,7 @@ from narrkit.config.job import FOR_EVALUATION, Job
 from narrkit.config.overrides import key_of
 from narrkit.core.errors import InputError, require_positive
 from narrkit.datasets.loading import check_source, dataset_for
+from narrkit.models.ready import check_settings
 from narrkit.registry.entries import installed
 from narrkit.runs.evaluate import evaluate
 from narrkit.runs.folder import Run
@@ -58,6 +59,7 @@ class Training:
         for path, overrides in zip(self.eval_data, self._evaluations(job), strict=True):
             evaluation = Job.compose("eval", overrides, {})
             check_source(evaluation.components["dataset"], path)
+            check_settings(evaluation)
 
     def run(self) -> list[Run]:
         job = training_job(self.overrides)
@@ -79,7 +81,7 @@ class Training:
         shared = [] if {"reader", "generator"} & set(map(key_of, given)) else [_user_of(job, self.data[0])]
         shared += [f"model.id={self.out.resolve()}", f"seed={job.seed}"]
         for key in _READ_AS_TRAINED:
-            value = getattr(job.components["trainer"].model, key, None)
+            value = getattr(job.components["trainer"].model, key)
             if value:
                 shared.append(f"model.{key}={value}")
         shared += [override for override in given if override not in for_dataset]
