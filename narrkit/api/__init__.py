@@ -39,6 +39,8 @@ from narrkit.core.records import (
 )
 from narrkit.documents.stories import story_text
 from narrkit.models.batching import in_batches
+from narrkit.models.info import ModelInfo
+from narrkit.models.memory import ModelCache
 from narrkit.models.model import Backend, Model
 from narrkit.models.pipelines import load_pipeline, require_pipeline
 from narrkit.qa.reading import read
@@ -80,6 +82,8 @@ __all__ = [
     "InputError",
     "Likelihood",
     "Model",
+    "ModelCache",
+    "ModelInfo",
     "Narrative",
     "NarrkitError",
     "Objective",

@@ -51,6 +51,7 @@ class Asking:
         job = ready(Job.compose("ask", overrides, settings))
         self._book = book
         self._reader = job.components["reader"]
+        self._reader.set_up(job.seed, None)
         self._qa = job.components.get("qa")
 
     def answer(self, texts: Sequence[str]) -> list[Answer]:

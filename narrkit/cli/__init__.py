@@ -88,7 +88,8 @@ def _dispatch(given: list[str], debug: bool) -> int:
     parser.add_argument("--debug", action="store_true", help="show tracebacks and libraries' warnings")
     command.arguments(parser)
     args = parser.parse_intermixed_args(rest)
+    from narrkit.cli.common import run_with_config
     from narrkit.core.progress import set_up_messages
 
     set_up_messages(debug)
-    return command.run(args) or 0
+    return run_with_config(name, command.run, args)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrkit.cli.common import add_json, print_json, typed_line
+from narrkit.cli.common import add_config_flags, add_json, print_json, typed_line
 from narrkit.core.errors import InputError
 from narrkit.core.terminal import printable
 
@@ -29,6 +29,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="also save the answers as .xlsx, .csv or .tsv")
     parser.add_argument("--explain", action="store_true", help="also print each answer's score and the runners-up")
     add_json(parser)
+    add_config_flags(parser)
 
 
 def run(args: Namespace) -> None:
