@@ -1,7 +1,6 @@
 """Section 3.3, second half: a question is answered by filling in the mask of its statement."""
 
 import logging
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -66,6 +65,9 @@ class ParrotReader(Reader):
         # Room is kept for a pack of typical statements, so that every question on a passage gets the same windows.
         return self.model.fits(self._filled_template([_TYPICAL_STATEMENT] * self.pack, question), self.max_tokens)
 
+    def prompt_text(self, question: Question) -> str:
+        return self.model.render(self._prompt([question]))
+
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
         answers = self._answer_in_packs(dict(enumerate(questions)), self.pack)
         if len(answers) < len(questions):
@@ -86,7 +88,7 @@ class ParrotReader(Reader):
                 spans = spans[:1] or [""]
             if len(spans) == len(pack):
                 for place, span in zip(pack, spans, strict=True):
-                    answers[place] = Answer(span, math.exp(reply.logprob))
+                    answers[place] = Answer(span, reply.confidence)
         return answers
 
     def _packs(self, questions: dict[int, Question], size: int) -> Iterator[Pack]:

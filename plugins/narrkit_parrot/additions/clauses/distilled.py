@@ -4,7 +4,6 @@ T5 answers a question far better than it fills in the same thing as a statement.
 telling, T5 answers from the other, and its answer becomes the target for the statement that the reader would make.
 """
 
-import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -162,7 +161,7 @@ class DistilledObjective(Objective):
         replies = self.model.generate([request.prompt for request in requests], _DECODING)
         clozes = defaultdict(list)
         for (query, evidence), statement, (reply,) in zip(requests, statements, replies, strict=True):
-            is_confident = math.exp(reply.logprob) >= self.confidence
+            is_confident = reply.confidence is not None and reply.confidence >= self.confidence
             if reply.text and (is_confident or self._agrees(reply.text, query)):
                 clozes[evidence].append(Cloze(query.sort, statement, reply.text))
                 counts.update([("masks", "kept"), ("sorts", query.sort)])

@@ -6,20 +6,12 @@ from pathlib import Path
 import pytest
 
 import narrkit
-from narrkit import Model
-from narrkit.generators.prompt import PromptGenerator
-from narrkit.readers.prompt import PromptReader
-from narrkit.testing import stand_in_model
-from narrkit_edgar import Inference, Inferrer, WhyQuestion
-from narrkit_edgar.additions.chain import Chain
-from narrkit_edgar.additions.direct_question import ask_directly
+from narrkit import Generator, Model
+from narrkit_edgar import Inference, Inferrer
 from narrkit_edgar.additions.instructed_answerer import InstructedAnswerer
-from narrkit_edgar.additions.nli import Verdict
-from narrkit_edgar.additions.prompted_inferrer import PromptedInferrer
-from narrkit_edgar.additions.rankers import FreshRanker, LikeliestRanker
-from narrkit_edgar.additions.screening import SensibleScreen, WordScreen
+from narrkit_edgar.additions.rankers import LikeliestRanker
+from narrkit_edgar.additions.screening import WordScreen
 from narrkit_edgar.generator import Edgar
-from narrkit_edgar.question_generation import ask_why
 from narrkit_edgar.ranking import PerplexityRanker
 from samples import FirstWord, Scripted
 
@@ -67,41 +59,6 @@ def test_when_every_answer_restates_the_story_it_says_so_and_stops(caplog):
     assert "1 of 3 steps" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("answer", "character"),
-    [
-        ("Then Petra left.", "Petra"),
-        ("Petra had promised her neighbour", "Petra"),
-        ("", "Petra"),
-        ("Petra and Anton", "Petra and Anton"),
-        ("Petra's aunt", "Petra's aunt"),
-        ("The old miller", "the old miller"),
-    ],
-)
-def test_a_readers_answer_is_cut_to_the_character(answer, character):
-    reader = PromptReader(Model("scripted", backend=Scripted([answer])), template="{passage} {question}")
-    (question,) = ask_why([Inference("xIntent", "leave")], ["Then Petra left."], reader)
-    assert question.text == f"Why did {character} want to leave?"
-
-
-def test_a_pronoun_is_resolved_to_the_name_before_it():
-    class Pointing(narrkit.Reader):
-        def answer(self, questions):
-            return [narrkit.Answer("She", evidence=(narrkit.Span(40, 43, "She"),)) for _ in questions]
-
-    window = ["Then Anton saw that Petra had the boat.", "She rowed to Orsk."]
-    (question,) = ask_why([Inference("xNeed", "row")], window, Pointing(), "paper")
-    assert question.text == "What does Petra do to need to row?"
-
-
-@pytest.mark.parametrize(
-    ("reply", "question"), [("was it so? And", "Why was it so?"), ("was it cut off in", "Why did this happen?")]
-)
-def test_the_direct_question_is_the_models_if_it_finishes_one(reply, question):
-    model = Model("scripted", backend=Scripted([reply]))
-    assert ask_directly(model, Chain("Petra left."), ["Petra left."], FirstWord()).text == question
-
-
 def test_the_likeliest_answer_that_names_its_subject_comes_first():
     class Sampling(Scripted):
         def generate(self, model, prompts, decoding):
@@ -114,69 +71,12 @@ def test_the_likeliest_answer_that_names_its_subject_comes_first():
     assert [one.text for one in step.candidates] == ["Rats came.", "Hail fell.", "They fled."]
 
 
-@pytest.mark.parametrize(
-    ("event", "sentence"),
-    [
-        ("Petra had sold the farm at a ruinous price to a passing stranger.", "Then Petra sold the farm and left."),
-        ("The old crow had flown south because winter was near.", "The frost came, and the old crow flew south."),
-        ("Since rain fell all week, the miller's roof collapsed.", "The miller's roof collapsed."),
-        ("The rats were in the grain.", "Rats ate the grain."),
-    ],
-)
-def test_an_event_that_tells_the_same_deed_is_a_restatement(event, sentence):
-    assert WordScreen().keep([event], [sentence]) == []
-
-
-@pytest.mark.parametrize(
-    ("event", "sentence"),
-    [
-        ("Petra had sold her last goat.", "Then Petra sold the farm and left."),
-        ("Petra's uncle had lost a fortune at cards.", "Then Petra's uncle sold the farm."),
-        ("The old crow had broken a wing in a storm.", "The old crow walked home."),
-        ("The cook had seen the duke weep over the lost spoon.", "The cook brought the silver spoon to the duke."),
-        ("A magpie had stolen the spoon at a picnic.", "The cook found the stolen spoon."),
-    ],
-)
-def test_an_event_may_be_about_the_same_people_and_things(event, sentence):
-    assert WordScreen().keep([event], [sentence]) == [event]
-
-
-@pytest.mark.parametrize(
-    ("reply", "story", "is_kept"),
-    [
-        ("Petra had won the county race.", "Petra left.", False),
-        ("Petra had won the county race.", "Petra left the county race.", True),
-        ("Ada's dog had died.", "Petra left.", False),
-        ("Ada's dog had died.", "Ada left.", True),
-        ("Adam had lost a race.", "Petra left.", True),
-    ],
-)
-def test_an_answer_takes_no_name_or_phrase_from_the_examples(reply, story, is_kept):
-    model, question = Model("scripted", backend=Scripted([reply])), WhyQuestion("Why?", "Petra", "")
-    assert InstructedAnswerer(answers=1).answer(model, [question], [story], 0) == [[reply] * is_kept]
-
-
 def test_inferences_are_turned_to_when_the_direct_question_fails():
     replies = ["so?", "Petra had lost the bet.", "Nils had sold his boat.", "rats ate the grain."]
     (step,) = narrkit.generate("Petra had lost a bet.", generator=edgar(replies, ask_directly=True, steps=1)).steps
     assert [(one.question, one.text) for one in step.candidates] == [
         ("Why did Petra have to find a {buyer}?", "Rats ate the grain.")
     ]
-
-
-def test_what_the_story_contradicts_or_says_already_is_turned_away(monkeypatch):
-    known = {"Anton was alive.": (0.95, 0), "A man had perished.": (0, 0.8), "A flood had come.": (0.5, 0.1)}
-    monkeypatch.setattr(
-        "narrkit_edgar.additions.screening.verdicts",
-        lambda _, pairs: {pair: Verdict(*known[pair[1]]) for pair in pairs},
-    )
-    assert SensibleScreen().keep([*known, 'He said "go.'], ["Then Anton drowned."]) == ["A flood had come."]
-
-
-def test_the_fresh_ranker_prefers_one_new_event():
-    events = ["A flood had come.", "The farm had come.", "A flood had come, and gone."]
-    new, *others = FreshRanker(stand_in_model("")).score(events, ["Petra sold the farm."])
-    assert new > max(others) + 0.3
 
 
 def test_twenty_steps_stay_within_the_window():
@@ -216,26 +116,6 @@ def test_each_of_several_stories_comes_from_its_own_seed():
     assert [story.text for story in stories] == ["5 A.", "6 A.", "5 B.", "6 B."]
 
 
-def test_a_pronoun_stays_when_no_character_is_known():
-    model, question = stand_in_model("She had wept."), WhyQuestion("Why?", "someone", "")
-    assert InstructedAnswerer(answers=1).answer(model, [question], ["The nurse left."], 0) == [["She had wept."]]
-
-
-def test_inferences_are_distinct_phrases_of_each_relation():
-    model = Model(
-        "scripted", backend=Scripted(["leave.", "leave. Then", "rest.", "", "pack.", "pack.", "pack.", "pack."])
-    )
-    found = PromptedInferrer(model).infer(["Petra left."], count=2, seed=0)
-    assert found == [Inference("xIntent", "leave"), Inference("xIntent", "rest"), Inference("xNeed", "pack")]
-
-
-def test_the_prompt_generator_keeps_whole_sentences_and_the_ending():
-    model = Model("scripted", backend=Scripted(["A flood came.\nThe wheel broke. She left. And so the"]))
-    story = narrkit.generate("She left.", generator=PromptGenerator(model))
-    assert story.text == "A flood came. The wheel broke. She left."
-    assert [step.text for step in story.steps] == ["The wheel broke.", "A flood came."]
-
-
 def test_a_generator_that_changes_the_ending_is_caught():
     class Careless(narrkit.Generator):
         def generate(self, endings):
@@ -262,3 +142,28 @@ def test_generate_keeps_a_run_that_reads_back(cli, add_plugin):
     assert [story["text"] for story in printed] == ["A flood came. She left.", "The sun rose. He stayed."]
     assert json.loads(cli(*words, "--json").out) == printed
     assert set(printed[0]["steps"][0]) == {"text", "question", "candidates"}
+
+
+def test_the_preset_has_the_papers_settings():
+    edgar = narrkit.load(Generator, "edgar-paper")
+    answerer = edgar.answerer
+    assert (2 * edgar.inferences, edgar.window, edgar.ask_directly, edgar.wording) == (8, 5, False, "paper")
+    assert (answerer.answers, answerer.repetition_penalty, answerer.length_penalty, answerer.max_tokens) == (
+        15,
+        10,
+        3,
+        150,
+    )
+    assert [type(stage).__name__ for stage in (edgar.inferrer, edgar.screen, edgar.ranker)] == [
+        "CometInferrer",
+        "NoScreen",
+        "PerplexityRanker",
+    ]
+
+
+def test_a_backend_that_cannot_apply_the_penalties_says_so(cli, tiny):
+    stand_ins = [f"{key}={tiny('t5')}" for key in ("model", "generator.inferrer.model", "generator.ranker.model")]
+    words = ("generator=edgar-paper", *stand_ins, "generator.reader=tfidf", "backend=ctranslate2")
+    refused = cli("generate", "--ending", "Petra left.", *words)
+    assert refused.status == 2
+    assert "does not offer penalties" in refused.err

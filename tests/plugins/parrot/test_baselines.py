@@ -1,0 +1,14 @@
+from narrkit import Model, Narrative
+from narrkit_parrot.baselines import AnswerQuestionObjective
+from samples import LONG_TELLING, SHORT_TELLING, Scripted
+
+PAIR = Narrative(SHORT_TELLING, LONG_TELLING, "1", "miller")
+
+
+def test_ae_qg_keeps_only_real_questions():
+    model = Model("scripted", backend=Scripted(["What then?", "Not a question."]))
+    found = AnswerQuestionObjective(model).prepare([PAIR], seed=0)
+    (example,) = found.examples
+    assert example.input.startswith("question: What then? context: ")
+    assert example.target in LONG_TELLING
+    assert found.counts.total() == 2
