@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from narrkit.core.interfaces import Objective
 from narrkit.core.records import Harvest
 from narrkit.core.storage import digest
+from narrkit.models.machine import cores
 
 BATCH_SIZE = 32
 _BATCHES_WORTH_A_WORKER = 4
@@ -32,10 +33,10 @@ def batches_from(position: int, corpus: Iterator[Any], seed: int) -> Iterator[Ba
 
 
 def useful_workers(objective: Objective, item_count: int, allowed: int | None) -> int:
-    """How many processes to prepare that many items in. By default, there may be one for each core."""
+    """How many processes to prepare that many items in. By default, there may be one for each core of its share."""
     if not objective.single_threaded:
         return 1
-    return min(allowed or os.cpu_count() or 1, 1 + item_count // (_BATCHES_WORTH_A_WORKER * BATCH_SIZE))
+    return min(allowed or cores(), 1 + item_count // (_BATCHES_WORTH_A_WORKER * BATCH_SIZE))
 
 
 def harvests(objective: Objective, batches: Iterator[Batch], workers: int) -> Iterator[Harvest]:

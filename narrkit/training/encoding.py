@@ -11,31 +11,30 @@ from narrkit.models.tokens import Tokenizer
 _NO_LOSS = -100  # the label that transformers leaves out of the loss
 
 
-class Encoded(NamedTuple):
+class Features(NamedTuple):
     input_ids: list[int]
     labels: list[int]
 
 
-def encode_fitting(examples: Sequence[Example], tokenizer: Tokenizer, chat_format: bool) -> list[Encoded]:
+def encode_fitting(examples: Sequence[Example], tokenizer: Tokenizer, chat_format: bool) -> list[Features]:
     """The examples that fit the model. None is cut."""
     fitting = []
     for example in examples:
-        encoded = _encode(example, tokenizer, chat_format)
-        if max(len(encoded.input_ids), len(encoded.labels)) <= tokenizer.limit:
-            fitting.append(encoded)
+        features = _encode(example, tokenizer, chat_format)
+        if max(len(features.input_ids), len(features.labels)) <= tokenizer.limit:
+            fitting.append(features)
     return fitting
 
 
-def _encode(example: Example, tokenizer: Tokenizer, chat_format: bool) -> Encoded:
-    prompt = tokenizer.encode(Chat(example.input) if chat_format else example.input)
+def _encode(example: Example, tokenizer: Tokenizer, chat_format: bool) -> Features:
+    prompt, reply = tokenizer.encode_example(Chat(example.input) if chat_format else example.input, example.target)
     if tokenizer.checkpoint.is_seq2seq:
-        return Encoded(prompt, tokenizer.encode_reply(example.target))
-    reply = [*tokenizer.encode_reply(f" {example.target}"), tokenizer.hf.eos_token_id]
+        return Features(prompt, reply)
     # A decoder reads the prompt and the reply as one text, and learns only from the reply.
-    return Encoded(prompt + reply, [_NO_LOSS] * len(prompt) + reply)
+    return Features(prompt + reply, [_NO_LOSS] * len(prompt) + reply)
 
 
-def collate(batch: Sequence[Encoded]) -> dict[str, Any]:
+def collate(batch: Sequence[Features]) -> dict[str, Any]:
     """A batch as padded tensors."""
     input_ids = [example.input_ids for example in batch]
     return {

@@ -8,6 +8,7 @@ from typing import Any
 from narrkit.config.job import with_later_settings
 from narrkit.core.storage import Manifest, occupied
 from narrkit.models.checkpoint import TRAINING_RECORD
+from narrkit.models.model import Model
 from narrkit.training.trainer import Trainer
 
 CHECKPOINTS = "checkpoints"
@@ -69,7 +70,9 @@ def _step_of(checkpoint: Path) -> int:
 def _identity(record: Record) -> dict[str, Any]:
     """All that the trained weights depend on, under keys that read well in a message."""
     identity = {**record["config"], "base_revision": record["base_revision"]}
-    identity["trainer"] = identity["trainer"] | dict.fromkeys(Trainer.speed_settings)
+    trainer = identity["trainer"] | dict.fromkeys(Trainer.speed_settings)
+    trainer["model"] = trainer["model"] | dict.fromkeys(Model.speed_settings)
+    identity["trainer"] = trainer
     if "data" in record:
         for number, source in enumerate(record["data"], start=1):
             identity[f"data {number}"] = {"data_hash": source["data_hash"], **source["config"]}

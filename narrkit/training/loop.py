@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 import transformers
 from transformers.integrations import TensorBoardCallback
 
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log, progress
 from narrkit.core.records import Example
-from narrkit.models.loading import hushed
+from narrkit.models.loading import quiet
 from narrkit.training.encoding import collate, encode_fitting
 from narrkit.training.folder import CHECKPOINTS, last_checkpoint
 from narrkit.training.processes import is_main_process, is_sharded, process_count
@@ -55,6 +54,9 @@ def fit(
     if too_long:
         left_out = f"{too_long} of {len(training)} examples pass {tokenizer.limit} tokens and are left out."
         log.warning("%s %s", left_out, _LONGER_INPUT)
+    if settings.max_examples:
+        random.Random(seed).shuffle(training_set)
+        del training_set[settings.max_examples :]
     if settings.patience and not validation_set:
         log.warning("No story fell in the validation split, so training cannot stop early.")
 
@@ -77,6 +79,7 @@ def fit(
 
 
 def _arguments(settings: Trainer, out: Path, seed: int, validates: bool) -> Any:
+    device = settings.model.chosen_device
     arguments = transformers.TrainingArguments(
         seed=seed,
         # Optimizing
@@ -92,11 +95,11 @@ def _arguments(settings: Trainer, out: Path, seed: int, validates: bool) -> Any:
         remove_unused_columns=False,
         label_names=["labels"],
         # Hardware
-        use_cpu=not torch.accelerator.is_available(),
+        use_cpu=device == "cpu",
         bf16=settings.model.precision == "bfloat16",
         activation_checkpointing=settings.gradient_checkpointing,
         ddp_find_unused_parameters=False,
-        dataloader_pin_memory=torch.cuda.is_available(),
+        dataloader_pin_memory=device.startswith("cuda"),
         # Checkpoints and validation
         output_dir=str(out / CHECKPOINTS),
         save_steps=settings.checkpoint_steps,
@@ -129,7 +132,7 @@ def _train(trainer: Any, out: Path) -> None:
 
 
 def _save(trainer: Any, settings: Trainer, out: Path) -> None:
-    with hushed():
+    with quiet():
         trainer.save_model(str(out))  # in every process, since each may hold a shard
     if is_main_process():
         (out / "training_args.bin").unlink(missing_ok=True)  # a pickle, of what training.json says anyway

@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def process_count() -> int:
@@ -19,7 +22,7 @@ def is_sharded() -> bool:
     return os.environ.get("ACCELERATE_USE_FSDP", "").lower() == "true"
 
 
-def main_process_value(value: bool) -> bool:
+def main_process_value(value: T) -> T:
     """The value that the main process gives. Every process must call this."""
     from accelerate.utils import broadcast_object_list
 
@@ -27,14 +30,13 @@ def main_process_value(value: bool) -> bool:
 
 
 @contextmanager
-def main_process_first() -> Iterator[None]:
+def main_process_first(device: str) -> Iterator[None]:
     """The others wait while the main process does the block, and then do it themselves."""
     if process_count() == 1:
         yield
         return
-    import torch
     from accelerate import PartialState
 
     # Preparing a corpus can take far longer than the default wait of ten minutes.
-    with PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=1)).main_process_first():
+    with PartialState(cpu=device == "cpu", timeout=timedelta(days=1)).main_process_first():
         yield

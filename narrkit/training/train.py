@@ -42,11 +42,12 @@ def train(
 def train_job(job: Job, paths: Sequence[Path], split: str | None, folder: Path, shared: Path | None = None) -> Path:
     """`shared` is where a sweep's jobs keep the examples that several of them train on."""
     check_sources(job, paths)
-    job.components["trainer"].check()
+    trainer = job.components["trainer"]
+    trainer.check()
     memory.release()
     sources = Sources(job, paths, split, folder, shared)
     with RECORD.holding(folder) if is_main_process() else nullcontext():
-        with main_process_first():
+        with main_process_first(trainer.model.chosen_device):
             if is_main_process():
                 _begin(job, sources, folder)
             record = RECORD.read(folder)
@@ -79,7 +80,7 @@ def _begin(job: Job, sources: Sources, folder: Path) -> None:
     else:
         # The prompt reader asks in the chat format. Whatever else uses a trained model gives it raw text.
         is_for_prompt_reader = "{question}" in record["objective"].get("template", "")
-        record["chat_format"] = is_for_prompt_reader and getattr(model.tokenizer, "has_chat_format", False)
+        record["chat_format"] = is_for_prompt_reader and model.tokenizer.has_chat_format
         RECORD.write(folder, record | {"status": "running"})
 
 

@@ -40,6 +40,8 @@ class Trainer(Component):
     """Passes over the examples."""
     max_steps: NonNegativeInt | None = None
     """If given, it takes the place of `epochs`. 0 saves the model untrained, as a baseline in the same format."""
+    max_examples: PositiveInt | None = None
+    """Train on only this many examples, drawn by the seed. A smaller number's are among a larger one's."""
     checkpoint_steps: PositiveInt = 50
     """Steps between checkpoints, each of which is validated."""
     patience: PositiveInt | None = 3
@@ -84,10 +86,16 @@ class Trainer(Component):
     def check(self) -> None:
         if self.model.precision not in ("float32", "bfloat16"):
             raise InputError(f"A model cannot be trained in {self.model.precision}. Use float32 or bfloat16.")
+        device = self.model.named_device or ""
+        if device.startswith("cuda:") and device != "cuda:0":  # transformers' Trainer sends every batch to the first
+            raise InputError(
+                f"Training cannot be put on {device}. Set device=cuda, and choose the GPU with "
+                f"CUDA_VISIBLE_DEVICES={device.removeprefix('cuda:')}."
+            )
         self._require_whole_micro_batches()
         if self.trackers:
             self._require_trackers()
-        self._require_room()
+        self._require_room()  # before the hub is asked for a model that could not be trained here anyway
         self.base.require({"training"})
         if self.base.checkpoint.adapter and self.trains_adapter:
             raise InputError(f"{self.model.id} is an adapter already. Leave out adapter=lora, or train its base model.")
@@ -110,11 +118,11 @@ class Trainer(Component):
 
     def _require_room(self) -> None:
         from narrkit.models.shapes import skeleton
-        from narrkit.models.weights import best_device
 
         if process_count() > 1 or self.model.backend.served:  # several processes may hold it between them
             return
-        bytes_a_weight = BYTES[self.stored_precision] + (0 if self.trains_adapter else OPTIMIZER_BYTES)
-        needed = skeleton(self.base.shape).num_parameters() * bytes_a_weight
+        parameters = skeleton(self.base.shape).num_parameters()
+        weights = parameters * BYTES[self.stored_precision]
+        optimizer = 0 if self.trains_adapter else parameters * OPTIMIZER_BYTES
         fix = "Try adapter=lora, precision=bfloat16 or a smaller model; --dry-run compares them."
-        require_room(f"Training {self.model.id}", needed, best_device(), fix)
+        require_room(f"Training {self.model.id}", weights + optimizer, self.model.chosen_device, fix, weights)

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,74 +9,18 @@ from safetensors.torch import load_file
 
 import narrkit
 from narrkit import InputError
-from narrkit.objectives.supervised import Supervised
-from narrkit.training import batches, loop
-from samples import LONG_TELLING, QUIZ, SHORT_TELLING, STORIES
+from narrkit.training import loop
+from narrkit.training.trainer import Trainer
+from samples import QUIZ, STORIES
 
 FAST = ("objective=supervised", "trainer.batch_size=4", "trainer.micro_batch_size=2", "trainer.warmup_steps=0")
 
 
-@pytest.fixture
-def corpus():
-    rows = [{"story": f"Tale {n // 2}.", "question": f"Q{n}?", "answer": f"A{n}"} for n in range(200)]
-    Path("corpus.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return "corpus.jsonl"
+def record_of(folder):
+    return json.loads((folder / "training.json").read_text())
 
 
-def examples(prepared):
-    return [list(prepared.examples(split)) for split in ("train", "validation")]
-
-
-def test_prepare_splits_by_story_and_loses_nothing(corpus):
-    train, validation = examples(narrkit.prepare(corpus, objective="supervised", out="examples"))
-    assert len(train) + len(validation) == 200
-    assert validation
-    assert not {one.story_id for one in train} & {one.story_id for one in validation}
-
-
-def test_prepare_prints_no_share_of_nothing(corpus, cli, monkeypatch):
-    harvest = narrkit.Harvest()
-    harvest.counts["pairs", "dropped: for no reason"] += 0
-    monkeypatch.setattr(Supervised, "prepare", lambda *_: harvest)
-    result = cli("prepare", "objective=supervised", "--data", str(corpus), "--out", "examples", "--workers", "1")
-    assert result.status == 0
-    assert "for no reason" not in result.out
-
-
-def test_prepare_goes_on_after_an_interruption(corpus, monkeypatch):
-    whole = narrkit.prepare(corpus, objective="supervised", out="whole")
-    real, calls = Supervised.prepare, []
-
-    def failing(self, items, seed):
-        calls.append(len(items))
-        if len(calls) == 3:
-            raise KeyboardInterrupt
-        return real(self, items, seed)
-
-    monkeypatch.setattr(Supervised, "prepare", failing)
-    with pytest.raises(KeyboardInterrupt):
-        narrkit.prepare(corpus, objective="supervised", out="broken")
-    with Path("broken/train.jsonl").open("a") as stream:
-        stream.write('{"input": "half')
-    resumed = narrkit.prepare(corpus, objective="supervised", out="broken")
-    assert (examples(resumed), resumed.manifest) == (examples(whole), whole.manifest)
-    assert sum(calls) == 200 + 32
-    with pytest.raises(InputError, match="data_hash was"):
-        narrkit.prepare(corpus, objective="supervised", limit=5, out="broken")
-
-
-def test_the_number_of_cores_does_not_change_the_examples(cli, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
-    rows = [{"summary": SHORT_TELLING, "document": LONG_TELLING, "story_id": str(n)} for n in range(9)]
-    Path("pairs.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    for workers in (1, 2):
-        flags = ("--data", "pairs.jsonl", "--workers", workers, "--out", workers)
-        result = cli("prepare", "objective=parrot", "objective.random_spans=true", *flags)
-        assert "41.7%" in result.out
-    assert Path("1/train.jsonl").read_text() == Path("2/train.jsonl").read_text() != ""
-
-
-@pytest.mark.parametrize("family", ["flan", "gpt2"])
+@pytest.mark.parametrize("family", ["flan", "gpt2", "llama"])
 def test_a_trained_folder_is_a_readers_model_at_once(quiz, tiny, family):
     settings = ("trainer.learning_rate=1e-2", "trainer.max_steps=90", "trainer.dropout=0", "trainer.patience=null")
     template = "objective.template={passage} {question}"
@@ -84,7 +29,17 @@ def test_a_trained_folder_is_a_readers_model_at_once(quiz, tiny, family):
     assert narrkit.ask(STORIES[story], question, model=folder).text == answer
     losses = [float(row["train"]) for row in csv.DictReader((folder / "loss.csv").read_text().splitlines())]
     assert losses[-1] < losses[0] / 4
-    assert json.loads((folder / "training.json").read_text())["data"][0]["items"] == 7
+    assert record_of(folder)["data"][0]["items"] == 7
+    assert record_of(folder)["chat_format"] == (family == "llama")
+
+
+def test_a_chat_model_that_was_trained_on_plain_text_is_read_on_plain_text(quiz, tiny):
+    folder = narrkit.train(quiz, *FAST, "trainer.max_steps=0", model=tiny("llama"), out="chat")
+    record = record_of(shutil.copytree(folder, Path("plain")))
+    del record["chat_format"]  # as the first release wrote it
+    Path("plain/training.json").write_text(json.dumps(record))
+    assert narrkit.Model("./plain").render(narrkit.Chat("Who?")) == "Who?"
+    assert narrkit.Model("./chat").render(narrkit.Chat("Who?")) == "<s>user: Who?</s><s>assistant:"
 
 
 def test_interrupted_lora_training_reaches_the_same_weights(corpus, tiny, monkeypatch):
@@ -102,14 +57,21 @@ def test_interrupted_lora_training_reaches_the_same_weights(corpus, tiny, monkey
         patch.setattr(loop._Progress, "on_step_end", interrupt)
         train("broken")
     Path("broken/checkpoints/checkpoint-4").mkdir()  # as a kill while saving would leave it
+    record = json.loads(Path("broken/training.json").read_text())  # as the first release wrote it
+    del record["chat_format"], record["config"]["trainer"]["max_examples"], record["config"]["trainer"]["report_to"]
+    Path("broken/training.json").write_text(json.dumps(record))
+    with pytest.raises(InputError, match="learning_rate was"):
+        train("broken", "trainer.learning_rate=1")
     steps = []
     monkeypatch.setattr(
         loop._Progress, "on_step_end", lambda self, args, state, *_, **__: steps.append(state.global_step)
     )
-    resumed = train("broken")
+    resumed = train("broken", "trainer.report_to=tensorboard")
     assert steps == [3, 4, 5, 6]
     assert all(torch.allclose(whole[name], resumed[name], atol=1e-7) for name in whole)
     assert any(whole[name].any() for name in whole if "lora_B" in name)
+    (events,) = Path("broken/tensorboard").iterdir()
+    assert events.read_bytes().count(b"train/loss") == 4
     with pytest.raises(InputError, match="learning_rate was"):
         train("broken", "trainer.learning_rate=1")
 
@@ -117,7 +79,7 @@ def test_interrupted_lora_training_reaches_the_same_weights(corpus, tiny, monkey
 def test_training_stops_early_when_validation_stops_improving(corpus, tiny):
     settings = ("trainer.learning_rate=5", "trainer.max_steps=40", "trainer.checkpoint_steps=1", "trainer.patience=1")
     folder = narrkit.train(corpus, *FAST, *settings, model=tiny("flan"), out="model")
-    assert json.loads((folder / "training.json").read_text())["steps"] < 40
+    assert record_of(folder)["steps"] < 40
 
 
 def test_examples_that_do_not_fit_are_counted_and_not_cut(quiz, tiny, caplog):
@@ -138,3 +100,33 @@ def test_a_corpus_needs_an_objective(quiz):
     with pytest.raises(InputError, match="Add an objective"):
         narrkit.train(quiz, out="model")
     assert not Path("model").exists()
+
+
+@pytest.mark.parametrize("advice", ["model.max_input=128", "objective.template={question} {passage}"])
+def test_the_command_that_an_error_advises_may_have_the_same_folder(quiz, tiny, advice):
+    command = (quiz, *FAST, "trainer.max_steps=0", f"model={tiny('t5')}", "model.max_input=60")
+    wordy = "objective.template=" + "Read this. " * 8 + "{question} {passage}"
+    with pytest.raises(InputError, match=r"Make the examples shorter or.* raise model.max_input"):
+        narrkit.train(*command, wordy, out="model")
+    assert record_of(narrkit.train(*command, wordy, advice, out="model"))["examples"] > 0
+
+
+def test_a_batch_that_does_not_divide_is_refused_with_one_that_does(monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    with pytest.raises(InputError, match=r"Set trainer.batch_size=4 trainer.micro_batch_size=1\."):
+        Trainer(batch_size=3).check()
+
+
+def test_a_tracker_that_is_not_installed_is_named_before_any_work(monkeypatch):
+    monkeypatch.setattr("transformers.integrations.get_available_reporting_integrations", lambda: ["tensorboard"])
+    with pytest.raises(InputError, match="pip install wandb"):
+        narrkit.load(Trainer, "default", "report_to=[tensorboard,wandb]").check()
+
+
+def test_fewer_examples_are_among_more(corpus, tiny, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(loop, "_train", lambda trainer, out: drawn.append(trainer.train_dataset))
+    for count in (3, 10):
+        folder = narrkit.train(corpus, *FAST, f"trainer.max_examples={count}", model=tiny("t5"), out=f"{count}")
+        assert record_of(folder)["examples"] == count
+    assert drawn[0] == drawn[1][:3]

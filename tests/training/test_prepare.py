@@ -1,0 +1,122 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+import narrkit
+from narrkit import InputError
+from narrkit.objectives.supervised import Supervised
+from narrkit.training import batches
+from samples import LONG_TELLING, SHORT_TELLING
+
+BUSY_WORKERS = """
+import time
+from narrkit.training.batches import Batch, harvests
+
+class Endless:
+    def prepare(self, items, seed):
+        print("working", flush=True)
+        time.sleep(600)
+
+if __name__ == "__main__":
+    list(harvests(Endless(), iter([Batch([], 0)]), workers=2))
+"""
+
+
+def examples(prepared):
+    return [list(prepared.examples(split)) for split in ("train", "validation")]
+
+
+def test_prepare_splits_by_story_and_loses_nothing(corpus):
+    train, validation = examples(narrkit.prepare(corpus, objective="supervised", out="examples"))
+    assert len(train) + len(validation) == 200
+    assert validation
+    assert not {one.story_id for one in train} & {one.story_id for one in validation}
+
+
+def test_prepare_prints_no_share_of_nothing(corpus, cli, monkeypatch):
+    harvest = narrkit.Harvest()
+    harvest.counts["pairs", "dropped: for no reason"] += 0
+    monkeypatch.setattr(Supervised, "prepare", lambda *_: harvest)
+    result = cli("prepare", "objective=supervised", "--data", str(corpus), "--out", "examples", "--workers", "1")
+    assert result.status == 0
+    assert "for no reason" not in result.out
+
+
+def test_prepare_goes_on_after_an_interruption(corpus, monkeypatch):
+    whole = narrkit.prepare(corpus, objective="supervised", out="whole")
+    real, calls = Supervised.prepare, []
+
+    def failing(self, items, seed):
+        calls.append(len(items))
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return real(self, items, seed)
+
+    monkeypatch.setattr(Supervised, "prepare", failing)
+    with pytest.raises(KeyboardInterrupt):
+        narrkit.prepare(corpus, objective="supervised", out="broken")
+    with Path("broken/train.jsonl").open("a") as stream:
+        stream.write('{"input": "half')
+    resumed = narrkit.prepare(corpus, objective="supervised", out="broken")
+    assert (examples(resumed), resumed.manifest) == (examples(whole), whole.manifest)
+    assert sum(calls) == 200 + 32
+    with pytest.raises(InputError, match="data_hash was"):
+        narrkit.prepare(corpus, objective="supervised", limit=5, out="broken")
+
+
+def test_the_number_of_cores_does_not_change_the_examples(cli, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
+    rows = [{"summary": SHORT_TELLING, "document": LONG_TELLING, "story_id": str(n)} for n in range(9)]
+    Path("pairs.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    for workers in (1, 2):
+        flags = ("--data", "pairs.jsonl", "--workers", workers, "--out", workers)
+        result = cli("prepare", "objective=parrot", "objective.random_spans=true", *flags)
+        assert "41.7%" in result.out
+    assert Path("1/train.jsonl").read_text() == Path("2/train.jsonl").read_text() != ""
+
+
+def test_workers_end_with_a_parent_that_is_killed():
+    Path("parent.py").write_text(BUSY_WORKERS)
+    with subprocess.Popen([sys.executable, "parent.py"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as parent:
+        assert parent.stdout.readline() == b"working\n"
+        workers = psutil.Process(parent.pid).children()
+        parent.kill()
+        try:
+            parent.communicate(timeout=120)  # the pipe stays open for as long as a worker lives
+        except subprocess.TimeoutExpired:
+            for worker in workers:
+                worker.kill()
+            raise
+
+
+def test_a_folder_without_examples_gives_way_to_the_corrected_command(corpus, quiz, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Supervised, "prepare", lambda *_: narrkit.Harvest())
+        assert examples(narrkit.prepare(corpus, objective="supervised", out="examples")) == [[], []]
+    assert sum(map(len, examples(narrkit.prepare(quiz, objective="supervised", out="examples")))) == 7
+
+
+def test_examples_are_not_finished_by_a_changed_method(corpus, monkeypatch):
+    narrkit.prepare(corpus, objective="supervised", out="examples")
+    monkeypatch.setattr(Supervised, "method_changes", lambda self, items: {"last": "the last answer is the target"})
+    assert narrkit.prepare(corpus, objective="supervised", out="examples").manifest["method_changes"] == {}
+    manifest = Path("examples/prepared.json")
+    manifest.write_text(manifest.read_text().replace('"complete"', '"running"'))
+    with pytest.raises(InputError, match="the last answer is the target"):
+        narrkit.prepare(corpus, objective="supervised", out="examples")
+
+
+def test_examples_that_the_first_release_began_are_finished():
+    stored = Path(__file__).parents[1] / "stored/1"
+    manifest = json.loads((stored / "examples/prepared.json").read_text())
+    Path("examples").mkdir()
+    begun = {"status": "running", "done": 0, "counts": {}, "bytes": {"train": 0, "validation": 0}}
+    Path("examples/prepared.json").write_text(
+        json.dumps(manifest | begun | {"examples": {"train": 1, "validation": 0}})
+    )
+    narrkit.prepare(stored / "quiz.csv", objective="supervised", out="examples")
+    assert Path("examples/train.jsonl").read_bytes() == (stored / "examples/train.jsonl").read_bytes()
