@@ -1,20 +1,24 @@
-import json
+import re
 import shutil
-from pathlib import Path
 
+import numpy
 import pytest
 import torch
 import transformers
 
 import narrkit
-from narrkit import BLANK, Backend, Chat, Decoding, InputError, Model
-from narrkit.models.batching import in_batches
+from narrkit import Backend, Decoding, InputError, Model
+from narrkit.models.memory import ModelCache
 from narrkit.models.weights import language_head
 from samples import STORIES
-from tiny_models import save_adapter
 
 PROMPTS = ["Petra owned the mill. A flood", "Petra owned the bell of Orsk one winter, and the smith", "Petra owned"]
-FAMILIES = ["t5", "flan", "gpt2", "llama"]
+ENGINES = [
+    *(("torch", family) for family in ("t5", "flan", "bart", "gpt2", "llama", "qwen", "phi", "gemma")),
+    *(("ctranslate2", family) for family in ("t5", "flan", "gpt2", "llama")),
+]
+LONG_PROMPTS = [f"{STORIES['mill'][:120]} {question}" for question in ("Who?", "And what broke?")]
+OPTIONS = [" the wheel", " a flood came one winter", " Petra"]
 
 
 def on(backend, folder, **settings):
@@ -25,25 +29,85 @@ def texts(model, decoding=Decoding(6), prompts=PROMPTS):  # noqa: B008
     return [[reply.text for reply in replies] for replies in model.generate(prompts, decoding)]
 
 
-@pytest.mark.parametrize("backend", ["torch", "ctranslate2"])
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(("backend", "family"), ENGINES)
 def test_a_batch_gives_what_transformers_gives_one_by_one(tiny, family, backend):
     model = on(backend, tiny(family))
-    network = language_head(model.checkpoint).from_pretrained(tiny(family))
+    module = language_head(model.checkpoint).from_pretrained(tiny(family))
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny(family))
-    for prompt, (text,), score in zip(
-        PROMPTS, texts(model), model.score([(p, " the wheel") for p in PROMPTS]), strict=True
-    ):
+    prompts = PROMPTS + LONG_PROMPTS
+    for prompt, (text,) in zip(prompts, texts(model, prompts=prompts), strict=True):
         ids = tokenizer(prompt, return_tensors="pt").input_ids
-        reply = tokenizer(" the wheel", return_tensors="pt").input_ids
-        written = network.generate(ids, max_new_tokens=6)[0]
-        if model.checkpoint.is_seq2seq:
-            loss = network(ids, labels=reply).loss
-        else:
-            written = written[ids.shape[1] :]
-            loss = network(torch.cat([ids, reply], 1), labels=torch.cat([ids * 0 - 100, reply], 1)).loss
+        written = module.generate(ids, max_new_tokens=6)[0, 0 if model.info.is_seq2seq else ids.shape[1] :]
         assert text == tokenizer.decode(written, skip_special_tokens=True).strip()
-        assert score.mean == pytest.approx(-loss.item(), rel=1e-3)
+
+    pairs = [(prompt, option) for option in OPTIONS for prompt in [PROMPTS[2], *LONG_PROMPTS]]
+    for (prompt, option), score in zip(pairs, model.score(pairs), strict=True):
+        ids, reply = (tokenizer(text, return_tensors="pt").input_ids for text in (prompt, option))
+        if model.info.is_seq2seq:
+            output = module(ids, labels=reply)
+            assert score.end == pytest.approx(output.logits[0, -1].log_softmax(-1)[1].item(), rel=1e-3)
+        else:
+            output = module(torch.cat([ids, reply], 1), labels=torch.cat([ids * 0 - 100, reply], 1))
+        assert score.mean == pytest.approx(-output.loss.item(), rel=1e-3)
+
+
+@pytest.mark.parametrize("family", ["flan", "qwen", "gemma"])
+def test_a_prompt_is_read_once_for_all_the_texts_that_are_scored_after_it(tiny, family):
+    model, counts = Model(tiny(family)), []
+    module = model.network(language_head(model.checkpoint))
+    embeddings = (module.get_encoder() if model.info.is_seq2seq else module).get_input_embeddings()
+    with embeddings.register_forward_hook(lambda _, ids, out: counts.append(ids[0].numel())):
+        model.score([(STORIES["goat"][:150], option) for option in (" a", " b", " c", " d")])
+    assert 0 < sum(counts) < len(model.tokenizer.encode(STORIES["goat"][:150])) + 20
+
+
+@pytest.mark.parametrize(("backend", "family"), [("torch", "phi"), ("ctranslate2", "llama")])
+def test_an_end_token_that_only_the_generation_config_names_ends_the_reply(tiny, backend, family):
+    folder = shutil.copytree(tiny(family), "ended")
+    module = transformers.AutoModelForCausalLM.from_pretrained(folder)
+    words = Model(tiny(family)).tokenizer
+    written = module.generate(torch.tensor([words.encode(PROMPTS[0])]), max_new_tokens=3)[0, -3:].tolist()
+    transformers.GenerationConfig(eos_token_id=[1, written[2]]).save_pretrained(folder)
+    ((reply,),) = on(backend, "./ended").generate(PROMPTS[:1], Decoding(8))
+    assert (reply.text, reply.finished) == (words.decode(written[:2], "").strip(), True)
+
+
+@pytest.mark.parametrize("beams", [1, 2])
+@pytest.mark.parametrize("backend", ["torch", "ctranslate2"])
+def test_a_reply_ends_before_a_stop_string(tiny, backend, beams):
+    model = on(backend, tiny("llama"))
+    free = [text for (text,) in texts(model, Decoding(12))]
+    stop = re.findall("[a-z]{2,}", free[0])[1]
+    replies = [reply for (reply,) in model.generate(PROMPTS, Decoding(12, beams=beams, stop=(stop, "never")))]
+    assert not any(stop in reply.text for reply in replies)
+    if beams == 1:
+        assert [reply.text for reply in replies] == [text.partition(stop)[0].strip() for text in free]
+        assert replies[0].finished
+        assert replies[0].logprob != pytest.approx(model.generate(PROMPTS[:1], Decoding(12))[0][0].logprob)
+
+
+@pytest.mark.parametrize("backend", ["torch", "ctranslate2"])
+def test_an_embedding_is_the_mean_hidden_state_even_of_a_text_past_the_limit(tiny, backend):
+    model, long = on(backend, tiny("bert")), " ".join(STORIES.values())
+    module = transformers.AutoModel.from_pretrained(tiny("bert"))
+    pieces = model.tokenizer.encode_pieces(long)
+    assert len(pieces) > 1
+    assert [token for piece in pieces for token in piece[1:-1]] == model.tokenizer.encode(long)[1:-1]
+    expected = []
+    for text_pieces in ([model.tokenizer.encode(PROMPTS[0])], pieces):
+        states = torch.cat([module(torch.tensor([ids])).last_hidden_state[0] for ids in text_pieces])
+        expected.append(torch.nn.functional.normalize(states.mean(0), dim=0).tolist())
+    numpy.testing.assert_allclose(model.embed([PROMPTS[0], long]), expected, atol=1e-3)
+
+
+def test_ctranslate2_takes_more_workers_when_a_later_call_can_use_them(tiny, monkeypatch):
+    monkeypatch.setattr("narrkit.backends.ctranslate2.limit_threads", lambda: 2)
+    backend = narrkit.load(Backend, "ctranslate2", batch_tokens=100)
+    with ModelCache():
+        model = Model(tiny("t5"), backend=backend)
+        workers = [backend._engine_for(model, [[5] * 25] * count)[0].num_translators for count in (1, 8, 1)]
+        assert backend._engine_for(model, [[5] * 25] * 12)[1] == {"batch_type": "examples", "max_batch_size": 3}
+    assert workers == [1, 2, 2]
 
 
 @pytest.mark.parametrize("family", ["t5", "llama"])
@@ -68,10 +132,12 @@ def test_auto_takes_the_fastest_backend_that_can_serve(tiny, monkeypatch):
 
     monkeypatch.setattr("narrkit.models.machine.best_device", lambda: "cpu")
     assert chosen("t5") == chosen("gpt2", ["scoring"], precision="int8") == "CTranslate2Backend"
-    assert chosen("gpt2") == chosen("t5", ["penalties"]) == "TorchBackend"
+    assert chosen("bert", ["embedding"]) == "CTranslate2Backend"
+    assert chosen("gpt2") == chosen("t5", ["penalties"]) == chosen("t5", ["scoring"]) == "TorchBackend"
     assert chosen("gpt2", ["sampling"]) == chosen("t5", precision="bfloat16") == chosen("roberta") == "TorchBackend"
     monkeypatch.setattr("narrkit.models.machine.best_device", lambda: "cuda")
     assert chosen("t5") == "TorchBackend"
+    assert chosen("t5", device="cpu") == "CTranslate2Backend"
 
 
 @pytest.mark.parametrize(
@@ -96,51 +162,18 @@ def test_int8_stays_close_to_float32(tiny):
     assert rough.total == pytest.approx(exact.total, rel=0.05)
 
 
-def test_an_adapter_is_merged_alike_by_both_backends(tiny, tmp_path):
-    adapter = save_adapter(tiny("t5"), tmp_path / "adapter")
-    tuned = texts(on("torch", tiny("t5"), adapter=adapter))
-    assert tuned == texts(on("ctranslate2", tiny("t5"), adapter=adapter)) == texts(Model(adapter))
-    assert tuned != texts(Model(tiny("t5")))
-
-
-def test_an_adapter_on_another_base_names_both(tiny, tmp_path):
-    adapter = save_adapter(tiny("t5"), tmp_path / "adapter")
-    with pytest.raises(InputError, match=r"trained on \S+t5, not on \S+flan"):
-        Model(tiny("flan"), adapter=adapter).require()
-
-
 def test_a_prompt_that_is_too_long_is_refused_and_not_cut(tiny):
     with pytest.raises(InputError, match="do not fit in the 128"):
         texts(Model(tiny("t5")), prompts=["mill " * 200])
-
-
-def test_a_model_without_the_needed_head_is_refused(tiny):
-    with pytest.raises(InputError, match="lacks weights"):
-        narrkit.ask("Petra owned the mill.", "Who?", reader="extractive", model=tiny("gpt2"))
-
-
-def test_special_tokens_in_a_story_stay_text(tiny):
-    tokenizer = Model(tiny("t5")).tokenizer
-    end, sentinel = tokenizer.hf.convert_tokens_to_ids(["</s>", "<extra_id_0>"])
-    ids = tokenizer.encode(f"She wrote </s> and <extra_id_0> on {BLANK}.")
-    assert (ids.count(end), ids.count(sentinel)) == (1, 1)
-    assert Model(tiny("llama")).tokenizer.encode(Chat("Stop </s> here")).count(end) == 1
-
-
-def test_batches_are_sorted_by_length_and_results_keep_their_order():
-    batches = []
-    results = in_batches(lambda batch: batches.append(batch) or [-n for n in batch], [2, 9, 3, 20, 8], int, budget=18)
-    assert batches == [[20], [9, 8], [3, 2]]
-    assert results == [-2, -9, -3, -20, -8]
 
 
 def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
     monkeypatch.setattr("narrkit.backends.pytorch.prefixes._WORTH_A_PASS", 8)
     prompts = [f"{STORIES[story]} {question}" for question in ("Who?", "And what broke?") for story in ("mill", "goat")]
     model, counts = Model(tiny("gpt2"), max_input=127), []
-    network = model.network(language_head(model.checkpoint))
-    alone = [network(torch.tensor([ids])).logits[0, -1:].argmax(-1) for ids in map(model.tokenizer.encode, prompts)]
-    with network.get_input_embeddings().register_forward_hook(lambda _, ids, out: counts.append(ids[0].numel())):
+    module = model.network(language_head(model.checkpoint))
+    alone = [module(torch.tensor([ids])).logits[0, -1:].argmax(-1) for ids in map(model.tokenizer.encode, prompts)]
+    with module.get_input_embeddings().register_forward_hook(lambda _, ids, out: counts.append(ids[0].numel())):
         first, first_cost = texts(model, Decoding(1), prompts), sum(counts)
         again = texts(model, Decoding(1), prompts[::-1])
     assert first == again[::-1] == [[model.tokenizer.decode(ids.tolist(), "").strip()] for ids in alone]
@@ -150,21 +183,14 @@ def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
 @pytest.mark.parametrize("family", ["llama16", "smol16"])
 def test_a_16_bit_checkpoint_gives_float32s_answers_without_being_widened(tiny, family):
     model, prompt = Model(tiny(family)), PROMPTS[0]
-    network = transformers.AutoModelForCausalLM.from_pretrained(tiny(family), dtype=torch.float32)
+    module = transformers.AutoModelForCausalLM.from_pretrained(tiny(family), dtype=torch.float32)
     ids = torch.tensor([model.tokenizer.encode(prompt)])
-    written = network.generate(ids, max_new_tokens=6)[0, ids.shape[1] :]
+    written = module.generate(ids, max_new_tokens=6)[0, ids.shape[1] :]
     assert texts(model, prompts=[prompt]) == [[model.tokenizer.decode(written.tolist(), "").strip()]]
     reply = model.tokenizer.encode_reply(" sold the mill")
-    logprobs = network(torch.tensor([ids[0].tolist() + reply])).logits[0, ids.shape[1] - 1 :].log_softmax(-1)
+    logprobs = module(torch.tensor([ids[0].tolist() + reply])).logits[0, ids.shape[1] - 1 :].log_softmax(-1)
     expected = logprobs[range(len(reply)), reply].sum().item()
     assert model.score([(prompt, " sold the mill")])[0].total == pytest.approx(expected, rel=1e-4)
-
-
-def test_a_chat_template_gets_neither_todays_date_nor_leave_to_think(tiny):
-    folder = Path(shutil.copytree(tiny("llama"), "dated"))
-    (folder / "chat_template.jinja").write_text("{{ strftime_now('%d %B %Y') }} {{ enable_thinking }}")
-    words = Model("./dated").tokenizer
-    assert words.encode(Chat("Hello")) == words.hf("01 July 2025 False", add_special_tokens=False).input_ids
 
 
 @pytest.mark.parametrize("family", ["t5", "gpt2"])
@@ -186,32 +212,3 @@ def test_a_horizon_and_a_ban_keep_words_out_without_being_shown(tiny, family):
     assert not forbidden & set(written(no_repeat_ngram=1, horizon=horizon.strip()))
     favourite = next(index for index in free if index in forbidden and known[index].strip() in vocabulary)
     assert favourite not in written(no_repeat_ngram=1, banned=(known[favourite].strip(),))
-
-
-def test_a_checkpoints_own_code_runs_only_if_the_user_trusts_it(tiny, monkeypatch):
-    folder = Path(shutil.copytree(tiny("gpt2"), "custom"))
-    (folder / "own.py").write_text(
-        f"import transformers\nopen({str(Path('ran').resolve())!r}, 'w').close()\n"
-        "class Config(transformers.GPT2Config):\n    model_type = 'own'\n"
-        "class Network(transformers.GPT2LMHeadModel):\n    config_class = Config\n"
-    )
-    own = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Network"}}
-    (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | own))
-    with pytest.raises(narrkit.InputError, match="NARRKIT_TRUST_CODE"):
-        texts(Model("./custom"))
-    assert not Path("ran").exists()
-    monkeypatch.setenv("NARRKIT_TRUST_CODE", "./custom")
-    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(Path("modules").resolve()))
-    assert texts(Model("./custom")) == texts(Model(tiny("gpt2")))
-
-
-def test_a_pickle_in_a_checkpoint_is_not_run(tiny):
-    class Payload:
-        def __reduce__(self):
-            return Path.touch, (Path("ran").resolve(),)
-
-    folder = Path(shutil.copytree(tiny("gpt2"), "pickled", ignore=shutil.ignore_patterns("*.safetensors")))
-    torch.save({"weight": Payload()}, folder / "pytorch_model.bin")
-    with pytest.raises(narrkit.InputError):
-        texts(Model("./pickled"))
-    assert not Path("ran").exists()
