@@ -7,12 +7,13 @@ import json
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import narrkit
 from processes import measured
 
 TRAINING = "objective=supervised trainer.max_steps=2 trainer.batch_size=2 trainer.validation_examples=0"
-JOBS = [
+JOBS: list[tuple[Literal["eval", "train"], str]] = [
     ("eval", "model=flan-t5-small"),
     ("eval", "model=flan-t5-base"),
     ("eval", "model=flan-t5-large precision=int8"),
@@ -31,23 +32,32 @@ def save(questions: list[narrkit.Question], file: Path) -> Path:
     return file
 
 
+def estimates_beside_peaks(questions: list[narrkit.Question], folder: Path) -> None:
+    of_one_length = [one for one in questions if 900 < len(one.passage) < 1000]
+    quiz = save(of_one_length[:8], folder / "quiz.jsonl")
+    print("| Job | Estimate, GB | Peak, GB | Ratio |\n|---|---|---|---|")
+    for number, (command, settings) in enumerate(JOBS):
+        overrides = (f"{TRAINING} {settings}" if command == "train" else settings).split()
+        expected = narrkit.dry_run(command, *overrides, data=quiz).memory
+        peak = measured(command, *overrides, "--data", quiz, "--out", folder / str(number)).peak_bytes
+        print(f"| `{command} {settings}` | {expected / 1e9:.2f} | {peak / 1e9:.2f} | {expected / peak:.2f} |")
+
+
+def growth(questions: list[narrkit.Question], folder: Path) -> None:
+    sample = questions[::16][:64]
+    for times in (1, 10):
+        quiz = save(sample * times, folder / "quiz.jsonl")
+        out = folder / f"times-{times}"
+        peak = measured("eval", "model=flan-t5-small", "precision=int8", "--data", quiz, "--out", out).peak_bytes
+        seconds = narrkit.Run(out).results["seconds"]["predict"]
+        print(f"{len(sample) * times} questions: {seconds:.1f} s, {peak / 1e9:.2f} GB")
+
+
 def main() -> None:
     questions = list(narrkit.load(narrkit.Dataset, "fairytaleqa").load(Path(sys.argv[1]), "val"))
     with TemporaryDirectory() as folder:
-        quiz = save([one for one in questions if 900 < len(one.passage) < 1000][:8], Path(folder, "quiz.jsonl"))
-        print("| Job | Estimate, GB | Peak, GB | Ratio |\n|---|---|---|---|")
-        for number, (name, settings) in enumerate(JOBS):
-            overrides = f"{TRAINING * (name == 'train')} {settings}".split()
-            expected = narrkit.dry_run("train" if name == "train" else "eval", *overrides, data=quiz).memory
-            peak = measured(name, *overrides, "--data", quiz, "--out", Path(folder, str(number))).peak_bytes
-            print(
-                f"| `{name} {settings}` | {expected / 1e9:.2f} | {peak / 1e9:.2f} | {expected / peak:.2f} |", flush=True
-            )
-        for times in (1, 10):
-            quiz, out = save(questions[::16][:64] * times, Path(folder, "quiz.jsonl")), Path(folder, f"times-{times}")
-            peak = measured("eval", "model=flan-t5-small", "precision=int8", "--data", quiz, "--out", out).peak_bytes
-            seconds = narrkit.Run(out).results["seconds"]["predict"]
-            print(f"{64 * times} questions: {seconds:.1f} s, {peak / 1e9:.2f} GB", flush=True)
+        estimates_beside_peaks(questions, Path(folder))
+        growth(questions, Path(folder))
 
 
 if __name__ == "__main__":

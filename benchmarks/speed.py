@@ -11,10 +11,9 @@ import argparse
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
 import ctranslate2
 import torch
@@ -34,6 +33,14 @@ System = Callable[[], Callable[[Questions], list[str]]]
 """Loads a system, and returns what answers with it."""
 
 
+class Lap(NamedTuple):
+    """One system's time, answers and ROUGE-L of each."""
+
+    seconds: float
+    texts: list[str]
+    scores: list[float]
+
+
 def prompt(question: narrkit.Question) -> str:
     return narrkit.fill(TEMPLATE, passage=question.passage, question=question.text)
 
@@ -42,8 +49,10 @@ def with_narrkit(name: str, *overrides: str) -> Callable[[Questions], list[str]]
     reader = narrkit.load(narrkit.Reader, name, *overrides)
 
     def answer(questions: Questions) -> list[str]:  # 64 at a time, as `narrkit eval` asks
-        chunks = (questions[start : start + 64] for start in range(0, len(questions), 64))
-        return [found.text for chunk in chunks for found in narrkit.read(reader, chunk)]
+        answers = []
+        for start in range(0, len(questions), 64):
+            answers += narrkit.read(reader, questions[start : start + 64])
+        return [found.text for found in answers]
 
     narrkit.read(narrkit.load(narrkit.Reader, "tfidf"), [narrkit.Question("Who?", "Imports are loading too.")])
     return answer
@@ -53,21 +62,21 @@ def with_transformers(name: str, max_tokens: int) -> Callable[[Questions], list[
     is_chat = name == CHAT
     tokenizer = transformers.AutoTokenizer.from_pretrained(name, padding_side="left" if is_chat else "right")
     head = transformers.AutoModelForCausalLM if is_chat else transformers.AutoModelForSeq2SeqLM
-    network = head.from_pretrained(name, dtype=torch.float32)
+    module = head.from_pretrained(name, dtype=torch.float32)
 
     def answer(questions: Questions) -> list[str]:
         texts = list(map(prompt, questions))
         if is_chat:
             turns = [[{"role": "user", "content": text}] for text in texts]
             texts = tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
-        pending = iter(sorted(texts, key=lambda text: len(tokenizer(text).input_ids)))
+        by_length = sorted(texts, key=lambda text: len(tokenizer(text).input_ids))
         replies: dict[str, str] = {}
-        while batch := list(islice(pending, BATCH)):
+        for start in range(0, len(by_length), BATCH):
+            batch = by_length[start : start + BATCH]
             inputs = tokenizer(batch, padding=True, return_tensors="pt")
-            written = network.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
-            decoded = tokenizer.batch_decode(
-                written[:, inputs.input_ids.shape[1] * is_chat :], skip_special_tokens=True
-            )
+            written = module.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
+            reply_start = inputs.input_ids.shape[1] if is_chat else 0
+            decoded = tokenizer.batch_decode(written[:, reply_start:], skip_special_tokens=True)
             replies.update(zip(batch, decoded, strict=True))
         return [replies[text].partition("\n")[0].strip() for text in texts]
 
@@ -92,9 +101,9 @@ def with_lm_eval() -> Callable[[Questions], list[str]]:
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
 
-    network = transformers.AutoModelForSeq2SeqLM.from_pretrained(FLAN, dtype=torch.float32)
-    network.tie_weights = lambda: None  # lm-eval 0.4.13 calls it, which under transformers 5 ruins Flan's output layer
-    model = HFLM(pretrained=network, batch_size=BATCH)
+    module = transformers.AutoModelForSeq2SeqLM.from_pretrained(FLAN, dtype=torch.float32)
+    module.tie_weights = lambda: None  # lm-eval 0.4.13 calls it, which under transformers 5 ruins Flan's output layer
+    model = HFLM(pretrained=module, batch_size=BATCH)
     settings = {"until": ["</s>"], "max_gen_toks": MAX_TOKENS, "do_sample": False}
 
     def answer(questions: Questions) -> list[str]:
@@ -106,27 +115,32 @@ def with_lm_eval() -> Callable[[Questions], list[str]]:
 
 def race(systems: dict[str, System], questions: Questions) -> dict[str, float]:
     """Print each system beside the first, and return their seconds."""
-    rouge, seconds = narrkit.load(narrkit.Evaluator, "rouge"), {}
-    first: Any = None
+    laps: list[Lap] = []
     print("| System | Questions a second | Ratio | Same answers | ROUGE-L | Change |\n|---|---|---|---|---|---|")
     for name, load in systems.items():
-        answer = load()
-        start, loading = time.perf_counter(), memory.seconds_loading()
-        texts = answer(questions)
-        seconds[name] = time.perf_counter() - start - (memory.seconds_loading() - loading)
-        predictions = [narrkit.Prediction(text, one.references) for text, one in zip(texts, questions, strict=True)]
-        scores = [found["rougeL"] for found in rouge.score(predictions)]
-        first = first or (seconds[name], texts, scores)
-        changes = [own - other for own, other in zip(scores, first[2], strict=True)]
+        lap = timed(load(), questions)
+        laps.append(lap)
+        first = laps[0]
+        changes = [own - other for own, other in zip(lap.scores, first.scores, strict=True)]
         change = estimate(changes, [one.story_id for one in questions], seed=0)
+        same = fmean(own == other for own, other in zip(lap.texts, first.texts, strict=True))
         print(
-            f"| {name} | {len(questions) / seconds[name]:.2f} | {first[0] / seconds[name]:.2f} | "
-            f"{fmean(map(str.__eq__, texts, first[1])):.0%} | {fmean(scores):.1f} | "
-            f"{change.value:+.1f} ({change.low:+.1f} to {change.high:+.1f}) |",
+            f"| {name} | {len(questions) / lap.seconds:.2f} | {first.seconds / lap.seconds:.2f} | {same:.0%} | "
+            f"{fmean(lap.scores):.1f} | {change.value:+.1f} ({change.low:+.1f} to {change.high:+.1f}) |",
             flush=True,
         )
         memory.release()
-    return seconds
+    return {name: lap.seconds for name, lap in zip(systems, laps, strict=True)}
+
+
+def timed(answer: Callable[[Questions], list[str]], questions: Questions) -> Lap:
+    start = time.perf_counter()
+    loading_before = memory.seconds_loading()
+    texts = answer(questions)
+    seconds = time.perf_counter() - start - (memory.seconds_loading() - loading_before)
+    predictions = [narrkit.Prediction(text, one.references) for text, one in zip(texts, questions, strict=True)]
+    scores = narrkit.load(narrkit.Evaluator, "rouge").score(predictions)
+    return Lap(seconds, texts, [found["rougeL"] for found in scores])
 
 
 def multiplying_rate() -> float:
@@ -142,17 +156,17 @@ def multiplying_rate() -> float:
 def engines(data: Path, count: int) -> None:
     model = narrkit.Model(FLAN)
     fitting = [one for one in narrkit.load(narrkit.Dataset, "fairytaleqa").load(data, "val") if model.fits(prompt(one))]
-    questions, cores = fitting[:: len(fitting) // count][:count], torch.get_num_threads()
+    evenly_spaced = fitting[:: len(fitting) // count]
+    questions = evenly_spaced[:count]
+    cores = torch.get_num_threads()
     systems: dict[str, System] = {
         "transformers, float32": partial(with_transformers, FLAN, MAX_TOKENS),
         "lm-evaluation-harness, float32": with_lm_eval,
-        **{
-            f"CTranslate2, int8, {workers} workers, {tokens} tokens": partial(with_ctranslate2, workers, tokens)
-            for workers, tokens in ((1, 1024), (cores, 1024), (cores, 2048))
-        },
-        "narrkit, float32": partial(with_narrkit, "prompt"),
-        "narrkit, int8": partial(with_narrkit, "prompt", "precision=int8"),
     }
+    for workers, tokens in ((1, 1024), (cores, 1024), (cores, 2048)):
+        systems[f"CTranslate2, int8, {workers} workers, {tokens} tokens"] = partial(with_ctranslate2, workers, tokens)
+    systems["narrkit, float32"] = partial(with_narrkit, "prompt")
+    systems["narrkit, int8"] = partial(with_narrkit, "prompt", "precision=int8")
     seconds, rate = race(systems, questions), multiplying_rate()
     # Each prompt token meets the encoder's weights, and each decoder layer's keys and values for cross-attention.
     shape = model.shape

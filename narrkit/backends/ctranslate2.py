@@ -18,7 +18,7 @@ from narrkit.core.records import Decoding
 from narrkit.models import memory
 from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.info import ModelSize
-from narrkit.models.machine import limit_threads
+from narrkit.models.machine import cores, limit_threads
 from narrkit.models.model import Model, checkpoint_size
 
 if TYPE_CHECKING:
@@ -70,7 +70,8 @@ class CTranslate2Backend(LocalBackend):
         return None
 
     def model_size(self, model: Model, input_lengths: Sequence[int]) -> ModelSize:
-        return checkpoint_size(model, input_lengths, self.batch_tokens, _device(model))
+        tokens_at_once = self.batch_tokens * self._workers(model, batches=cores())
+        return checkpoint_size(model, input_lengths, tokens_at_once, _device(model))
 
     def generate_ids(
         self, model: Model, prompts: list[list[int]], decoding: Decoding, ends: list[int]
@@ -132,7 +133,7 @@ class CTranslate2Backend(LocalBackend):
             # Equal batches, of an even number, so that no worker is left idle while another does the last.
             batches += batches % 2
             rows = math.ceil(len(prompts) / batches)
-            if rows * max(map(len, prompts)) <= 1.25 * self.batch_tokens:
+            if rows * max(map(len, prompts)) <= self.batch_tokens:
                 batching = {"batch_type": "examples", "max_batch_size": rows}
         return self._engine(model, self._workers(model, min(batches, len(prompts)))), batching
 

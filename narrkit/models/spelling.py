@@ -49,8 +49,8 @@ class Spelling:
 
     def _add_stand_in(self, word: str, words: set[str], remains: Mapping[str, int]) -> None:
         stand_in = "".join(map(_nearest_ascii, word)) or "x"
-        number = 1
         unique = stand_in
+        number = 1
         while unique in words or unique in remains or unique in self._originals:
             number += 1
             unique = f"{stand_in}{number}"

@@ -9,6 +9,8 @@ from narrkit.models.model import Backend, Model
 
 @dataclass(frozen=True)
 class _StandIn(Backend):
+    """It has no checkpoint, so it is described as a served model is."""
+
     abilities = frozenset({"beams", "sampling", "penalties", "scoring"})
     served = True
 
