@@ -1,6 +1,6 @@
 """Prints how often `judge` and ROUGE-L agree with model-labelled verdicts on published answers to LiteraryQA.
 
-python benchmarks/judge.py literaryqa/predictions [--part development] [model=smollm3-3b ...]
+python benchmarks/judge.py literaryqa/predictions [--part development] [precision=bfloat16 ...]
 
 judge_verdicts.csv names each answer by its system and row. The verdicts were written before any judge was run. The
 judge's model and rubric, and ROUGE-L's threshold, are chosen on the development part alone.

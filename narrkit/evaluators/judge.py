@@ -36,7 +36,7 @@ class Judge(Evaluator):
 
     higher_is_better = ("judge",)
 
-    model: Model = Model.default("google/flan-t5-large")
+    model: Model = Model.default("HuggingFaceTB/SmolLM3-3B")
     rubric: str = _RUBRIC
     """With {question}, {references} and {answer}. It must ask for yes or no."""
     max_tokens: PositiveInt | None = None

@@ -1,7 +1,6 @@
 """What a run depended on: in full for the record, and in one line to quote beside a score."""
 
 import json
-import os
 import platform
 import sys
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from narrkit.config.job import Job
 from narrkit.config.schema import CHOICE, Config
 from narrkit.core.identity import identity_of, method_changes
 from narrkit.core.storage import digest
+from narrkit.models.machine import cores
 from narrkit.models.ready import models_of
 from narrkit.registry.entries import FILE_VERSION, installed
 
@@ -71,7 +71,7 @@ def _own_signatures(job: Job, items: Sequence[Any]) -> dict[str, str]:
 
 
 def _hardware() -> dict[str, Any]:
-    hardware: dict[str, Any] = {"platform": platform.platform(), "cores": os.cpu_count()}
+    hardware: dict[str, Any] = {"platform": platform.platform(), "cores": cores()}
     torch = sys.modules.get("torch")  # a job with no model should not wait for torch to import
     if torch:
         hardware["cpu_features"] = torch.backends.cpu.get_cpu_capability()
