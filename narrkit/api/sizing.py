@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from narrkit.config.job import Job
+from narrkit.core.errors import InputError
 from narrkit.core.records import Question
 from narrkit.datasets.loading import load_items
 from narrkit.models import machine
@@ -16,6 +17,7 @@ from narrkit.models.info import ModelSize
 from narrkit.models.memory import ModelKey
 from narrkit.models.ready import check_settings, models_of
 from narrkit.training.prepared import MANIFEST, Prepared
+from narrkit.training.processes import is_sharded, process_count
 from narrkit.training.trainer import OPTIMIZER_BYTES, Trainer
 
 # Measured with benchmarks/memory.py.
@@ -27,6 +29,14 @@ _TEMPLATE_TOKENS = 16
 _REPLY_TOKENS = 32
 _ITEMS_MEASURED = 5000
 _STORY_PROMPTS = [300] * 8
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The processes that train a model. Each holds all of it, or if it `is_sharded` (FSDP) a part."""
+
+    processes: int
+    is_sharded: bool
 
 
 @dataclass(frozen=True)
@@ -52,13 +62,17 @@ def dry_run(
     return estimate_memory(Job.compose(command, overrides, settings), Path(data) if data else None, None)
 
 
-def estimate_memory(job: Job, data: Path | None, split: str | None) -> MemoryEstimate:
-    """The size of a job whose settings a real run would take."""
+def estimate_memory(job: Job, data: Path | None, split: str | None, launch: Launch | None = None) -> MemoryEstimate:
+    """The size of a job whose settings a real run would take. By default it is launched as this process was."""
     # A large preset is sized with no hub, and "does not fit" is an answer here.
     check_settings(job, excused=(HubError, machine.TooLargeError))
     lengths = _input_lengths(job, data, split)
     trainer = job.components.get("trainer")
-    sizes = {trainer.model.cache_key: _training_size(trainer, lengths)} if trainer else _inference_sizes(job, lengths)
+    if trainer:
+        launch = launch or Launch(process_count(), is_sharded())
+        sizes = {trainer.model.cache_key: _training_size(trainer, lengths, launch)}
+    else:
+        sizes = _inference_sizes(job, lengths)
     needed = _memory_by_device(sizes.values())
     fullest = max(needed, key=lambda device: needed[device] / machine.total_memory(device))
     return MemoryEstimate(
@@ -88,7 +102,7 @@ def _inference_sizes(job: Job, lengths: list[int]) -> dict[ModelKey, ModelSize]:
     return sizes
 
 
-def _training_size(trainer: Trainer, lengths: list[int]) -> ModelSize:
+def _training_size(trainer: Trainer, lengths: list[int], launch: Launch) -> ModelSize:
     from narrkit.models.shapes import skeleton
     from narrkit.training.trainable import with_adapter
 
@@ -97,13 +111,24 @@ def _training_size(trainer: Trainer, lengths: list[int]) -> ModelSize:
     parameters = module.num_parameters()
     trainable = with_adapter(module, trainer).num_parameters(only_trainable=True)
     weights = parameters * machine.BYTES[trainer.stored_precision]
-    memory = weights + trainable * OPTIMIZER_BYTES + _activation_bytes(trainer, config, lengths)
-    devices = machine.placement(trainer.model.chosen_device, weights)
+    copies = 1 if launch.is_sharded else launch.processes
+    examples = min(trainer.micro_batch_size * launch.processes, trainer.batch_size)
+    memory = copies * (weights + trainable * OPTIMIZER_BYTES) + examples * _activation_bytes(trainer, config, lengths)
+    devices = _training_devices(trainer.model.chosen_device, weights, launch.processes)
     return ModelSize(parameters, memory, tuple(devices), trainable)
 
 
+def _training_devices(device: str, weights: int, processes: int) -> list[str]:
+    if processes == 1 or not device.startswith("cuda"):
+        return machine.placement(device, weights)
+    gpus = [f"cuda:{rank}" for rank in range(processes)]
+    if not machine.has_device(gpus[-1]):
+        raise InputError(f"{processes} processes need a GPU each, and this machine has fewer. Lower --processes.")
+    return gpus
+
+
 def _activation_bytes(trainer: Trainer, config: Any, lengths: list[int]) -> int:
-    """What a micro-batch keeps for its backward pass."""
+    """What one example keeps for its backward pass."""
     from narrkit.models.shapes import layer_activations, longest_input, text_shape
 
     config = text_shape(config)
@@ -116,7 +141,7 @@ def _activation_bytes(trainer: Trainer, config: Any, lengths: list[int]) -> int:
     else:
         kept = config.num_hidden_layers * one_layer
     logits = 3 * config.vocab_size * (_REPLY_TOKENS if config.is_encoder_decoder else length)
-    return trainer.micro_batch * (kept + logits) * machine.BYTES[trainer.model.precision]
+    return (kept + logits) * machine.BYTES[trainer.model.precision]
 
 
 def _input_lengths(job: Job, data: Path | None, split: str | None) -> list[int]:
@@ -133,6 +158,3 @@ def _input_lengths(job: Job, data: Path | None, split: str | None) -> list[int]:
     else:
         return []
     return [int(count / _CHARACTERS_A_TOKEN) + _TEMPLATE_TOKENS for count in characters]
-
-
-footprint = estimate_memory

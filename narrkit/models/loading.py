@@ -48,6 +48,3 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
             f"Cannot load {checkpoint.source}: {first_line(error)}. "
             "Check that it is complete and the right sort of model for this component."
         ) from error
-
-
-hushed = quiet

@@ -166,7 +166,7 @@ class Model:
     def named_device(self) -> str | None:
         """The device that its settings name, if they do."""
         device = getattr(self.backend, "device", None) or self.device
-        return None if device == "auto" else device
+        return device if isinstance(device, str) and device != "auto" else None
 
     @property
     def chosen_device(self) -> str:

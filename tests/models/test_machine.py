@@ -8,10 +8,17 @@ import torch
 
 import narrkit
 from narrkit import InputError, Model
+from narrkit.api.sizing import Launch, estimate_memory
 from narrkit.backends import ctranslate2 as engine
+from narrkit.config.job import Job
 from narrkit.models import machine, weights
+from narrkit.models.checkpoint import HubError
 
 GPU = 24 * 10**9
+
+
+def no_hub(name, *_):
+    raise HubError(name)
 
 
 @pytest.fixture
@@ -19,6 +26,7 @@ def four_gpus(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: SimpleNamespace(total_memory=GPU))
+    monkeypatch.setattr("narrkit.models.checkpoint._on_hub", no_hub)
     yield
     engine._cuda_works.cache_clear()
 
@@ -58,6 +66,13 @@ def test_the_dry_run_counts_only_the_devices_that_would_be_used(four_gpus, overr
     estimate = narrkit.dry_run("eval", *overrides.split())
     assert (estimate.device, estimate.available) == (device, machine.total_memory(device))
     assert fits is None or estimate.fits == fits
+
+
+def test_training_counts_a_gpu_a_process_and_a_share_of_a_sharded_model(four_gpus):
+    job = Job.compose("train", ["objective=supervised", "model=t5-3b", "model.max_input=16"], {})
+    launches = [Launch(1, False), Launch(4, False), Launch(4, True)]
+    # Its 11 GB of weights go on one GPU, where their optimizer's 34 GB cannot follow.
+    assert [estimate_memory(job, None, None, launch).fits for launch in launches] == [False, False, True]
 
 
 def test_weights_are_placed_as_the_dry_run_says(four_gpus, tiny, monkeypatch):
