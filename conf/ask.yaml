@@ -1,6 +1,6 @@
 defaults:
   - _self_
   - reader: prompt
-  - qa: best-passage
+  - qa: vote
 
 seed: 0

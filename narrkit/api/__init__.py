@@ -43,7 +43,10 @@ from narrkit.models.info import ModelInfo
 from narrkit.models.memory import ModelCache
 from narrkit.models.model import Backend, Model
 from narrkit.models.pipelines import load_pipeline, require_pipeline
+from narrkit.qa.choosing import Ballot, Chooser, Pool
+from narrkit.qa.doubt import Doubt
 from narrkit.qa.reading import read
+from narrkit.qa.readings import Reading
 from narrkit.qa.strategy import Strategy
 from narrkit.registry.entries import hookimpl, register
 from narrkit.report.page import write_report
@@ -66,14 +69,17 @@ __all__ = [
     "BLANK",
     "Answer",
     "Backend",
+    "Ballot",
     "Candidate",
     "Chapter",
     "Chat",
+    "Chooser",
     "Completion",
     "Component",
     "CorpusEvaluator",
     "Dataset",
     "Decoding",
+    "Doubt",
     "Ending",
     "Evaluator",
     "Example",
@@ -89,10 +95,12 @@ __all__ = [
     "Objective",
     "OnStep",
     "Passage",
+    "Pool",
     "Prediction",
     "Prompt",
     "Question",
     "Reader",
+    "Reading",
     "Retriever",
     "Run",
     "Span",

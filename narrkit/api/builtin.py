@@ -5,6 +5,9 @@ from pathlib import Path
 from narrkit import backends, datasets, evaluators, generators, objectives, readers, retrievers
 from narrkit.core.interfaces import Component
 from narrkit.qa.best_passage import BestPassage
+from narrkit.qa.choosing import AgreementChooser
+from narrkit.qa.doubt import FittedDoubt, WordsDoubt
+from narrkit.qa.vote import ThoroughVote, Vote
 from narrkit.registry.entries import hookimpl
 from narrkit.studies.model_entropy import ModelEntropy
 from narrkit.training.trainer import Trainer
@@ -14,6 +17,11 @@ from narrkit.training.trainer import Trainer
 def narrkit_components() -> dict[str, type[Component]]:
     components: dict[str, type[Component]] = {
         "qa/best-passage": BestPassage,
+        "qa/vote": Vote,
+        "qa/thorough": ThoroughVote,
+        "chooser/agreement": AgreementChooser,
+        "doubt/fitted": FittedDoubt,
+        "doubt/words": WordsDoubt,
         "trainer/default": Trainer,
         "evaluator/model-entropy": ModelEntropy,
     }

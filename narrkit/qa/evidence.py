@@ -53,6 +53,20 @@ def relevances(query: str, texts: Sequence[str], key_words: KeyWords = content_w
     return shares
 
 
+def around(evidence: Span, passage: Span, length: int) -> Span:
+    """The evidence with the passage's sentences on either side of it, until it has that length."""
+    spans = [within(passage, sentence) for sentence in sentences(passage.text)]
+    cited = sum(span.end <= evidence.start for span in spans)
+    first = last = cited
+    while spans[last].end - spans[first].start < length and last - first + 1 < len(spans):
+        is_turn_of_earlier = cited - first <= last - cited or last + 1 == len(spans)
+        if first > 0 and is_turn_of_earlier:
+            first -= 1
+        else:
+            last += 1
+    return within(passage, Span.of(passage.text, spans[first].start - passage.start, spans[last].end - passage.start))
+
+
 def within(outer: Span, inner: Span) -> Span:
     """A span of `outer`'s text, with its offsets counted as `outer`'s are."""
     return Span(outer.start + inner.start, outer.start + inner.end, inner.text)

@@ -15,7 +15,7 @@ def read(reader: Reader, questions: Sequence[Question], qa: Strategy | None = No
     on_short = [question for question in questions if not is_long(question)]
     on_long = [question for question in questions if is_long(question)]
     short_answers = iter(read_whole(reader, on_short))
-    long_answers = iter((qa or load(Strategy, "best-passage")).answer(reader, on_long) if on_long else [])
+    long_answers = iter((qa or _default_for(reader)).answer(reader, on_long) if on_long else [])
     answers = []
     for question in questions:
         answer = next(long_answers if is_long(question) else short_answers)
@@ -25,3 +25,7 @@ def read(reader: Reader, questions: Sequence[Question], qa: Strategy | None = No
 
 def is_long(question: Question) -> bool:
     return len(question.passage) > SHORT_PASSAGE
+
+
+def _default_for(reader: Reader) -> Strategy:
+    return load(Strategy, "vote").suited_to(reader, named=["precision"])  # whoever built the reader chose it

@@ -17,6 +17,8 @@ class Reading:
 
     passage: Passage
     answer: Answer
+    votes: float = 1.0
+    """How many ordinary readings it counts for."""
 
     @property
     def confidence(self) -> float:

@@ -50,7 +50,7 @@ class Index:
         self._stem_letters = stem_letters
         self._sentences_with: dict[str, array[int]] = defaultdict(lambda: array("i"))
         bounds = []
-        for number, sentence in enumerate(_short_sentences(text)):
+        for number, sentence in enumerate(short_sentences(text)):
             bounds.append((sentence.start, sentence.end))
             for word_stem in {stem(word, stem_letters) for word in words(sentence.text)}:
                 self._sentences_with[word_stem].append(number)
@@ -72,14 +72,17 @@ class Index:
     def best_relevance(self, question: str) -> float:
         return float(self.relevances(question).max(initial=0.0))
 
+    def rarity(self, word_stem: str) -> float:
+        """BM25's inverse document frequency, over sentences."""
+        return self._rarity(len(self._uses(word_stem)))
+
     def relevances(self, question: str) -> np.ndarray:
         """Each sentence's score, as a share of what a sentence with all the question's words would get."""
-        count = len(self._middles)
-        scores = np.zeros(count)
+        scores = np.zeros(len(self._middles))
         full_score = 0.0
         for term in self._terms(question):
             uses = len(term.sentences)
-            rarity = term.weight * math.log(1 + (count - uses + 0.5) / (uses + 0.5))
+            rarity = term.weight * self._rarity(uses)
             full_score += rarity * (1 + _OWN_SENTENCE_BONUS)
             if uses:
                 nearness = np.exp(-self._distances_to(term.sentences) / _REACH)
@@ -98,6 +101,9 @@ class Index:
             terms.append(_Term(_PAIR_WEIGHT, together))
         return terms
 
+    def _rarity(self, uses: int) -> float:
+        return math.log(1 + (len(self._middles) - uses + 0.5) / (uses + 0.5))
+
     def _uses(self, word_stem: str) -> np.ndarray:
         return np.asarray(self._sentences_with.get(word_stem, ()), dtype=np.intc)
 
@@ -113,7 +119,7 @@ def index_of(text: str, stem_letters: int | None) -> Index:
     return Index(text, stem_letters)
 
 
-def _short_sentences(text: str) -> Iterator[Span]:
+def short_sentences(text: str) -> Iterator[Span]:
     """The sentences, with any that runs on, as in a transcript, cut at spaces."""
     for sentence in sentences(text):
         start = sentence.start

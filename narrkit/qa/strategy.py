@@ -1,7 +1,7 @@
 """The kind of component that `qa=` chooses."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from narrkit.core.errors import NarrkitError
 from narrkit.core.interfaces import Component, Reader, Retriever
@@ -16,6 +16,10 @@ class Strategy(Component):
     @abstractmethod
     def answer(self, reader: Reader, questions: Sequence[Question]) -> list[Answer]:
         """One answer for each question, in order, with its evidence at the story's offsets."""
+
+    def suited_to(self, reader: Reader, named: Collection[str]) -> "Strategy":
+        """This strategy with the defaults that suit a reader. The settings that the user has `named` stay."""
+        return self
 
 
 def retrieve(retriever: Retriever, questions: Sequence[Question], count: int) -> list[list[Passage]]:

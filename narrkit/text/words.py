@@ -7,6 +7,15 @@ from typing import Any
 WORD = re.compile(r"\w+")
 
 _STEM_LETTERS = 5
+# Only words of grammar. scikit-learn's list, which `content_words` uses, also has "bill", "mill" and "fire".
+_FUNCTION_WORDS = frozenset(
+    WORD.findall(
+        "a an the this that these those there of to in on at by for with from up out into about and or as but because "
+        "so not no very is are was were be been being has have had having did do does will would can could "
+        "i me my you your he him his she her it its we our they them their who which what when where why how "
+        "mr mrs miss dr s t"
+    )
+)
 
 
 def words(text: str) -> list[str]:
@@ -19,6 +28,11 @@ def content_words(text: str) -> set[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return {word[:_STEM_LETTERS] for word in words(text) if word not in ENGLISH_STOP_WORDS}
+
+
+def key_stems(text: str) -> set[str]:
+    """The stems of the words that carry meaning."""
+    return {stem(word) for word in words(text) if word not in _FUNCTION_WORDS}
 
 
 @lru_cache(maxsize=200_000)

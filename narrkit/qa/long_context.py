@@ -1,0 +1,44 @@
+"""Gives a reader with a long context the whole story, or its best passages at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from narrkit.core.interfaces import SHORT_PASSAGE, Reader, Retriever
+from narrkit.core.records import Answer, Question, Span
+from narrkit.qa.excerpts import Excerpt, longest_excerpt, read_excerpts
+from narrkit.qa.screening import declines
+from narrkit.qa.search import LEAST_RELEVANCE, index_of
+from narrkit.qa.strategy import retrieve
+from narrkit.qa.windows import fits_whole
+
+DEFAULT_BUDGET = 40_000
+
+_SHORTEST_USUAL_PASSAGE = 250
+
+
+def has_long_context(reader: Reader, question: Question) -> bool:
+    return reader.fits(replace(question, passage=question.passage[: SHORT_PASSAGE + 1]))
+
+
+def read_at_once(
+    reader: Reader, retriever: Retriever, questions: Sequence[Question], budget: int | None
+) -> list[Answer]:
+    """The reader's own answers. With no vote to go by, the score is the reader's confidence."""
+    excerpts = [_excerpt(reader, retriever, question, budget) for question in questions]
+    answers = []
+    for question, answer in zip(questions, read_excerpts(reader, questions, excerpts), strict=True):
+        if declines(answer.text):
+            answer = replace(answer, evidence=(), found=False)
+        is_spoken_of = index_of(question.passage, None).best_relevance(question.text) >= LEAST_RELEVANCE
+        answers.append(replace(answer, found=answer.found and is_spoken_of, runners_up=()))
+    return answers
+
+
+def _excerpt(reader: Reader, retriever: Retriever, question: Question, budget: int | None) -> Excerpt:
+    story = question.passage
+    is_within_budget = budget is None or len(story) <= budget
+    if is_within_budget and fits_whole(reader, question):
+        return Excerpt(story, [Span.of(story, 0, len(story))])
+    budget = budget or DEFAULT_BUDGET
+    (passages,) = retrieve(retriever, [question], max(budget // _SHORTEST_USUAL_PASSAGE, 1))
+    return longest_excerpt(reader, question, [passage.span for passage in passages], budget)
