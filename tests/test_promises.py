@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 import narrkit
+from narrkit.qa.best_passage import BestPassage
 from surface import surface
 
 HERE = Path(__file__).parent
@@ -63,11 +63,18 @@ def test_a_stored_runs_metrics_have_their_directions(stored):
     assert narrkit.Run("run").higher_is_better("rougeL") is True
 
 
+def test_a_stored_run_is_compared_though_a_protocol_is_now_worded_otherwise(stored, monkeypatch):
+    monkeypatch.setattr("narrkit.evaluators.rouge.Rouge.protocol", lambda self: f"reworded,{self.stem}")
+    assert {one.difference for one in narrkit.compare("run", narrkit.score("run"))} == {0}
+    with pytest.raises(narrkit.InputError, match="scored differently"):
+        narrkit.compare("run", narrkit.score("run", "evaluator.rouge.stem=false"))
+
+
 def test_a_half_done_run_is_finished_with_nothing_answered_twice(half_done, asked):
     run = narrkit.evaluate("quiz.csv", reader="tfidf", out="short")
     assert asked == ["5", "6", "7"]
     assert Path("short/predictions.jsonl").read_bytes() == Path("run/predictions.jsonl").read_bytes()
-    assert run.results["provenance"].get("begun_by", version("narrkit")) == "0.1.0"
+    assert run.results["provenance"]["begun_by"] == "0.1.0"
 
 
 def test_a_models_half_done_run_is_finished(half_done, asked):
@@ -77,8 +84,11 @@ def test_a_models_half_done_run_is_finished(half_done, asked):
 
 
 def test_a_half_done_run_on_a_long_story_is_finished_only_by_its_own_method(half_done, asked):
+    class Newer(BestPassage):
+        """Any other way of reading a long story."""
+
     with pytest.raises(narrkit.InputError, match=r"over 8,000 characters.*Add qa=best-passage"):
-        narrkit.evaluate("long.csv", reader="tfidf", out="long")
+        narrkit.evaluate("long.csv", reader="tfidf", qa=Newer(), out="long")
     finished = narrkit.evaluate("long.csv", reader="tfidf", qa="best-passage", out="long")
     assert asked == ["3", "4"]
     shutil.copy(HERE / "stored/half-done-0.1.0/long/config.yaml", "old.yaml")

@@ -147,7 +147,7 @@ def compare_pair(a: Run, b: Run, only: str | None, seed: int) -> list[Comparison
     """The comparison on each metric that both have, or on the one named `only`, with no correction."""
     # A benchmark may give its questions with the book in one run, and with the summary in another.
     pairs = paired_lines(a, b, same_passages=_dataset_signature(a) == _dataset_signature(b))
-    _require_same_scoring(a, b)
+    _require_same_scoring(a, b, only)
     comparisons = []
     for metric in a.metrics if only is None else [a.require_metric(only)]:
         scored = [pair for pair in pairs if metric in pair.a["scores"] and metric in pair.b["scores"]]
@@ -169,18 +169,21 @@ def _dataset_signature(run: Run) -> str:
     return run.results["provenance"]["signatures"].get("dataset", "")
 
 
-def _require_same_scoring(a: Run, b: Run) -> None:
+def _require_same_scoring(a: Run, b: Run, only: str | None) -> None:
+    """If one metric is asked for, only its evaluator counts. A run of narrkit 0.1 does not say which that is."""
+    evaluator = a.results["scored_by"].get(only) or b.results["scored_by"].get(only)
     protocols_a = a.results["provenance"]["protocols"]
     protocols_b = b.results["provenance"]["protocols"]
     for name, protocol in protocols_a.items():
-        if protocols_b.get(name, protocol) != protocol and not _was_scored_alike(a, b, name):
+        differs = evaluator in (None, name) and protocols_b.get(name, protocol) != protocol
+        if differs and not _was_scored_alike(a, b, name):
             raise InputError(
                 f"{a.path} and {b.path} were scored differently by {name} ({protocol} and {protocols_b[name]}). "
                 "`narrkit score` can score them alike."
             )
     for metric, name in a.results["scored_by"].items():
         other = b.results["scored_by"].get(metric, name)
-        if other != name:
+        if other != name and only in (None, metric):
             raise InputError(
                 f"{metric} is {name}'s in {a.path} and {other}'s in {b.path}. `narrkit score` can score them alike."
             )

@@ -34,7 +34,8 @@ def score(
     only the answers to the questions in `data`. `column` is the heading of the answers, if it is an unusual one.
     """
     if isinstance(run, str) and predictions is not None and "=" in run:  # there is no run, so it is an override
-        run, overrides = None, (run, *overrides)
+        overrides = (run, *overrides)
+        run = None
     if run is not None and predictions is None:
         if data is not None or column or split or limit or sample:
             raise InputError(

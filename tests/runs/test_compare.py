@@ -35,8 +35,11 @@ def test_compare_refuses_other_items_and_other_protocols(quiz):
     whole = narrkit.evaluate(quiz, reader=FirstWord())
     with pytest.raises(InputError, match="not on the same items"):
         narrkit.compare(whole, narrkit.evaluate(quiz, reader=FirstWord(), limit=5))
-    with pytest.raises(InputError, match="scored differently"):
-        narrkit.compare(whole, narrkit.score(whole, "evaluator.rouge.references=mean"))
+    by_mean = narrkit.score(whole, "evaluator.rouge.references=mean")
+    for metric in (None, "rougeL"):
+        with pytest.raises(InputError, match="scored differently"):
+            narrkit.compare(whole, by_mean, metric=metric)
+    assert narrkit.compare(whole, by_mean, metric="exact_match")[0].difference == 0
     quiz.write_text(quiz.read_text().replace("Who owned", "Who had"))
     with pytest.raises(InputError, match="1 differ"):
         narrkit.compare(whole, narrkit.evaluate(quiz, reader=FirstWord()))
