@@ -17,6 +17,7 @@ def ask_directly(model: Model, chain: Chain, window: Sequence[str], reader: Read
     """The model's own why-question about the first sentence of the window."""
     (character,) = find_characters(["Who is the story about?"], window, reader)
     (replies,) = model.generate([chain.asking(_OPENING)], _DECODING)
-    asked, question_mark, _ = replies[0].text.partition("?")
+    reply = replies[0].text.removeprefix(f"{_OPENING} ")  # a served model may write the whole question
+    asked, question_mark, _ = reply.partition("?")
     text = f"{_OPENING} {asked}?" if question_mark else _FALLBACK
     return WhyQuestion(text, character, premise=window[0])
