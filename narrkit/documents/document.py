@@ -1,7 +1,10 @@
 """What every format of story is read into."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
+
+from narrkit.documents.structure.labels import Label, names_unnumbered_chapter, read_label
 
 Role = Literal["title", "matter", "part", "chapter", "section"]
 """`matter` is front or back matter, such as a foreword or an appendix. A `section` lies inside a chapter."""
@@ -22,8 +25,21 @@ class Heading:
     level: int = 0
     """1 for the outermost that a file marks, and 0 if it was guessed from the text."""
     role: Role | None = None
-    is_unnumbered: bool = False
-    """Whether the file calls it a prologue or an epilogue."""
+    is_prologue_or_epilogue: bool = False
+    """Whether the file calls it so, whatever its name."""
+
+    @cached_property
+    def label(self) -> Label:
+        return read_label(self.name)
+
+    @cached_property
+    def is_unnumbered(self) -> bool:
+        """Whether it heads a piece of the story that is not counted, such as a prologue."""
+        return self.is_prologue_or_epilogue or names_unnumbered_chapter(self.name)
+
+    @property
+    def is_counted_chapter(self) -> bool:
+        return self.role == "chapter" and not self.is_unnumbered
 
     def moved(self, by: int) -> "Heading":
         return replace(self, start=self.start + by, end=self.end + by)

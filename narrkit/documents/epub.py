@@ -18,7 +18,6 @@ from narrkit.documents.html import ROLES, Element, Page, declared_types, parse_h
 from narrkit.documents.limits import check_length, open_archive
 from narrkit.documents.structure.labels import (
     better_name,
-    is_unnumbered,
     names_matter,
     read_label,
     title_key,
@@ -27,6 +26,7 @@ from narrkit.documents.structure.lines import LONGEST_HEADING, has_words
 from narrkit.documents.text import decode, parse_xml
 
 _PAGE_TYPES = ("html", "xml")
+_LONGEST_EPIGRAPH = 1000
 _UNLISTED = 100
 """Added to the level of a heading that the table of contents leaves out, to put it inside those that it has."""
 
@@ -169,35 +169,42 @@ class _Pages:
         self.left_out += [Range(start + one.start, start + one.end) for one in document.left_out]
 
 
+class _Placed(NamedTuple):
+    """An entry of the table of contents, at the first word that it points to."""
+
+    offset: int
+    entry: Entry
+
+
 def _with_contents(text: str, book: _Pages, contents: list[Entry]) -> list[Heading]:
     """The table of contents decides the levels, and the pages' own headings fill in what it leaves out."""
     placed = []
     for entry in contents:
-        offset = book.offsets.get(entry.link)
-        if offset is not None and entry.name:
-            placed.append((_next_word(text, offset), entry))
+        if entry.name and entry.link in book.offsets:
+            placed.append(_Placed(_next_word(text, book.offsets[entry.link]), entry))
     if len(placed) < 2:
         return book.headings
-    placed.sort(key=lambda pair: pair[0])
-    own = _own_headings(text, book.headings, [offset for offset, _ in placed])
+    placed.sort(key=lambda one: one.offset)
+    own = _own_headings(text, book.headings, placed)
     opening_levels = {heading.level for heading in own.values() if heading.start in book.page_starts}
-    is_flat = len({entry.level for _, entry in placed}) == 1
-    listed, listed_levels = [], {}
+    is_flat = len({one.entry.level for one in placed}) == 1
+    headings = []
+    listed_levels = {}  # for each level of the pages' headings, that of the entries that point to them
     for index, (offset, entry) in enumerate(placed):
         heading = own.get(index) or _plain_heading(text, offset, entry.name, is_shared=index + 1 in own)
         level = entry.level
         if is_flat and opening_levels and index in own:  # then only the headings tell a chapter from its sections
             level += max(heading.level - max(opening_levels), 0)
         listed_levels[heading.level] = level
-        listed.append(replace(heading, name=better_name(entry.name, heading.name), level=level))
-    unlisted = []
-    taken = set(own.values())
+        name = better_name(entry.name, heading.name)
+        headings.append(replace(heading, start=min(offset, heading.start), name=name, level=level))
+    listed = set(own.values())
     for heading in book.headings:
-        is_peer = heading.role or (heading.start in book.page_starts and heading.level in listed_levels)
-        if heading not in taken:
+        if heading not in listed:
+            is_peer = heading.role or (heading.start in book.page_starts and heading.level in listed_levels)
             level = listed_levels.get(heading.level, 1) if is_peer else _UNLISTED + heading.level
-            unlisted.append(replace(heading, level=level))
-    return sorted(listed + unlisted, key=lambda heading: heading.start)
+            headings.append(replace(heading, level=level))
+    return sorted(headings, key=lambda heading: heading.start)
 
 
 def _next_word(text: str, offset: int) -> int:
@@ -206,14 +213,18 @@ def _next_word(text: str, offset: int) -> int:
     return offset
 
 
-def _own_headings(text: str, headings: list[Heading], offsets: list[int]) -> dict[int, Heading]:
-    """For each entry that points at a heading, that heading. Of several entries at one place, the last has it."""
-    ends = [heading.end for heading in headings]
+def _own_headings(text: str, headings: list[Heading], placed: list[_Placed]) -> dict[int, Heading]:
+    """For each entry that points at a heading, or at an epigraph above it, that heading. The last to do so has it."""
     owners: dict[Heading, int] = {}
-    for index, offset in enumerate(offsets):
-        place = bisect_left(ends, offset)
-        if place < len(headings) and not has_words(text, offset, headings[place].start):
-            owners[headings[place]] = index
+    for index, (offset, entry) in enumerate(placed):
+        place = bisect_left(headings, offset, key=lambda heading: heading.end)
+        if place == len(headings):
+            break
+        heading = headings[place]
+        is_near = heading.start - offset < _LONGEST_EPIGRAPH
+        is_named = f" {title_key(heading.name)} " in f" {title_key(entry.name)} "
+        if (is_near and is_named) or not has_words(text, offset, heading.start):
+            owners[heading] = index
     return {index: heading for heading, index in owners.items()}
 
 
@@ -229,17 +240,21 @@ def _plain_heading(text: str, offset: int, name: str, is_shared: bool) -> Headin
 def _with_landmarks(headings: list[Heading], book: _Pages, landmarks: list[Entry]) -> list[Heading]:
     """Mark the front and back matter that the book points out."""
     roles = {}
-    story_start = None  # some guides call every page its text
+    story_starts = []  # some guides call every page the text
     for landmark in landmarks:
-        offset = book.offsets.get(landmark.link)
-        for name in landmark.name.split() if offset is not None else ():
+        if landmark.link not in book.offsets:
+            continue
+        for name in landmark.name.split():
             if name in ("bodymatter", "text"):
-                story_start = (offset or 0) if story_start is None else story_start
-            elif ROLES.get(name) in ("title", "matter") and name != "cover":
-                roles[offset] = ROLES[name]
+                story_starts.append(book.offsets[landmark.link])
+            elif ROLES.get(name) in ("title", "matter") and name != "cover":  # a cover has no words of its own
+                roles[book.offsets[landmark.link]] = ROLES[name]
+    story_start = min(story_starts, default=0)
+    if any(heading.label.head and heading.start < story_start for heading in headings):
+        story_start = 0  # it points past a chapter
     marked = []
     for heading in headings:
-        is_story = heading.role or is_unnumbered(heading) or read_label(heading.name).head
-        role = roles.get(heading.start) or ("matter" if heading.start < (story_start or 0) else None)
-        marked.append(heading if is_story or heading.start == story_start else replace(heading, role=role))
+        is_settled = heading.role or heading.is_unnumbered or heading.label.head or heading.start in story_starts[:1]
+        role = roles.get(heading.start) or ("matter" if heading.start < story_start else None)
+        marked.append(heading if is_settled else replace(heading, role=role))
     return marked

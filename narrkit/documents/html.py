@@ -215,7 +215,7 @@ class _Writer:
         role, start = ROLES[declared], self._start(opened)
         is_unnumbered = declared in ("prologue", "epilogue")
         if inner:  # an epigraph may stand above it
-            heading = replace(inner[0], start=start, role=role, is_unnumbered=is_unnumbered)
+            heading = replace(inner[0], start=start, role=role, is_prologue_or_epilogue=is_unnumbered)
             self.headings[opened.headings] = heading
         else:
             name = declared.capitalize() if role == "matter" or is_unnumbered else ""

@@ -172,7 +172,7 @@ def _remove_heads(pages: Sequence[Page], tops: dict[int, PrintedLine], size: flo
     headings = _first_of_chapters(pages, tops, repeating, size)
     names: set[str] = set()
     for index, page in enumerate(pages):
-        if index in tops:
+        if index in tops and not _is_in_contents(tops[index], page):
             wording = repeating.get(index, tops[index].text)
             on_page = [_names(line.text) for line in page if line is not tops[index] and _is_heading(line)]
             label = read_label(wording)
@@ -181,6 +181,15 @@ def _remove_heads(pages: Sequence[Page], tops: dict[int, PrintedLine], size: flo
             if repeats_heading or (index in repeating and not label.word and index not in headings):
                 page.remove(tops[index])
         names = _names_at_end(page, names)
+
+
+def _is_in_contents(top: PrintedLine, page: Page) -> bool:
+    """Whether the next chapter's line is straight under it, and then another such line."""
+    below = _from_the_top(page)[1:3]
+    labels = [read_label(line.text) for line in [top, *below]]
+    if len(below) < 2 or not all(label.word for label in labels):
+        return False
+    return labels[1].number == (labels[0].number or 0) + 1 and not labels[1].is_part
 
 
 def _first_of_chapters(

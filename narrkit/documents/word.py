@@ -70,9 +70,7 @@ def _with_title(headings: list[Heading]) -> tuple[Heading, ...]:
     if not headings or [heading for heading in headings if heading.level == 1] != headings[:1]:
         return tuple(headings)
     title = headings[0]
-    return Heading(title.start, title.end, title.name, 1, None if read_label(title.name).word else "title"), *headings[
-        1:
-    ]
+    return Heading(title.start, title.end, title.name, 1, None if title.label.word else "title"), *headings[1:]
 
 
 def _related(archive: zipfile.ZipFile, source: str, kind: str) -> str | None:

@@ -145,6 +145,13 @@ def test_a_table_of_contents_is_never_read(contents, preface):
     assert read_until(text, 2) == book("A TALE", *preface, *chapters[:6])
 
 
+@pytest.mark.parametrize("word", ["Chapter ", ""])
+def test_end_notes_that_repeat_the_headings_are_back_matter(word):
+    text = book(f"{word}1", A, f"{word}2", B, "NOTES", f"{word}1", C, f"{word}2", D)
+    assert keys(text) == [f"{word}1", f"{word}2"]
+    assert events(text, 2) == [A, B]
+
+
 def test_contents_at_the_end_are_no_chapters():
     text = book("Chapter 1", A, "Chapter 2", B, "CONTENTS", "Chapter 1 . . . 1\nChapter 2 . . . 9")
     assert read_until(text) == read_until(text, 2) == book("Chapter 1", A, "Chapter 2", B)
@@ -216,6 +223,12 @@ def test_numbered_sections_lie_inside_their_chapters(sections):
 def test_where_a_heading_is_missing_less_is_read_and_that_is_said(inside, read, warning, caplog):
     assert events(book("Chapter 1", A, "Chapter 2", *inside, "Chapter 4", D), 2) == read
     assert warning in caplog.text
+
+
+def test_a_part_ends_where_its_chapters_start_again(caplog):
+    text = book("Part 1", "Chapter 1", A, "Chapter 2", B, "Deuxième partie", "Chapter 1", C, "Chapter 2", D)
+    assert events(text, "Part 1") == [A, B]
+    assert "start again from 1" in caplog.text
 
 
 def test_a_title_spaced_like_the_chapters_puts_the_cut_in_doubt(caplog):

@@ -73,6 +73,12 @@ def test_an_epubs_contents_may_point_into_one_page_with_no_headings():
     assert read_until(EPUB, "Wind").endswith(B)
 
 
+def test_an_epigraph_above_a_heading_belongs_to_its_chapter():
+    pages = [f"<p>Rain is near.</p><h2>Chapter 1</h2>{A}", f"<p>He hangs.</p><h2>Chapter 2</h2>{B}"]
+    save_epub(EPUB, pages, nav=nav(("Chapter 1", "0.xhtml"), ("Chapter 2", "1.xhtml")))
+    assert read_until(EPUB, 1) == f"Rain is near.\n\nChapter 1\n\n{A}"
+
+
 def test_an_epubs_chapter_may_span_pages_and_its_guide_marks_where_the_story_starts():
     links = nav(("Rain", "2.xhtml"), ("Snow", "4.xhtml"), ("He Hangs", "4.xhtml#end")).replace("li>", "p>")
     pages = ["<h1>Tale</h1>A tale of old.", links, f"<h1>Rain</h1>{A}", B, f"<h1>Snow</h1>{C}"]
@@ -158,6 +164,7 @@ def save_pdf(*pages):
         (f"The Tale|1|{A}|Page 1 of 3", f"The Tale|{B}|Page 2 of 3", f"The Tale|2|{C}|Page 3 of 3"),
         (f"1|{A}|- 1 -", f"{B}|- 2 -", f"2|{C}|- 3 -"),
         (f">Rain|Rain|{A}", f">Snow|{B}|Snow|{C}"),
+        ("Contents|Rain 2|Snow 3", f"Rain|{A}|{B}", f"Snow|{C}"),
         (f">Rain|{A}", f"{B}|>Snow|{C}"),
         (f">Rain|Chapter 1|Rain|{A}|{B}|Chapter 2|>Snow|Snow|{C}",),
     ],

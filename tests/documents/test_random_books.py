@@ -14,6 +14,7 @@ from narrkit.documents.book import Book
 from narrkit.documents.stories import read_story
 
 BOOKS = int(os.environ.get("RANDOM_BOOKS", 12))
+CONTENTS_OVER_TWO_PAGES = 61
 NUMERALS = [
     "1 2 3 4 5 6 7 8 9",
     "I II III IV V VI VII VIII IX",
@@ -105,7 +106,7 @@ def random_book(seed):
     return book
 
 
-@pytest.mark.parametrize("seed", range(BOOKS))
+@pytest.mark.parametrize("seed", [*range(BOOKS), CONTENTS_OVER_TWO_PAGES])
 def test_every_format_gives_the_same_chapters_and_none_spoils(seed, caplog):
     book = random_book(seed)
     for suffix, write in WRITERS.items():

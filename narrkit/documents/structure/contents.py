@@ -61,7 +61,7 @@ class _Table:
     def counts_on_to(self, entry: Entry) -> bool:
         if not self.numbers or entry.label.is_part:
             return False
-        return entry.label.number == self.last_chapter + 1 or (entry.label.number == 1 and self.is_after_part)
+        return entry.label.number == self.last_chapter + 1 or (bool(entry.number) and self.is_after_part)
 
     def add(self, index: int, line: Line, entry: Entry | None = None) -> None:
         self.listed.append(index)
@@ -99,7 +99,7 @@ class _Search:
         self._numbers = Counter(entry.number for entry in self._entries)
         self._last_heading: dict[str, int] = {}
         for heading in marked:
-            title = title_key(read_label(heading.name).title)
+            title = title_key(heading.label.title)
             self._last_heading[title] = heading.start
             if heading.start == heading.end:
                 self._titles[title] += 1
@@ -198,8 +198,8 @@ class _Search:
             return entry.number in table.numbers or (entry.number == ("", 1) and table.last_chapter > 0)
         if entry.title not in table.titles:
             return False
-        if not self._is_next_to_previous(index + 1):
-            return self._heads_prose(index) and line.gap_above > 0
+        if self._heads_prose(index) or index + 1 == len(self._lines):
+            return True
         # Two chapters may have one title.
         return line.start in self._marked or self._entries[index + 1].title in table.titles
 

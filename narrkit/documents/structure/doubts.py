@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from narrkit.documents.document import Heading
 from narrkit.documents.structure.guessing import could_be_title, is_sentence
-from narrkit.documents.structure.labels import read_label, title_key
+from narrkit.documents.structure.labels import title_key
 from narrkit.documents.structure.lines import WIDE_GAP, Line
 
 _ANOTHER = "A line looks like the heading of another chapter"
@@ -30,7 +30,7 @@ def find_doubts(text: str, headings: Sequence[Heading], lines: Sequence[Line], l
     ends = {heading.start: following.start for heading, following in pairwise(outer)}
     gaps = [lines[bisect_left(starts, chapter.start)].gap_above for chapter in chapters if _is_line(chapter, starts)]
     usual_gap = sorted(gaps)[len(gaps) // 2] if gaps else 0
-    numbers = [read_label(chapter.name).number for chapter in chapters]
+    numbers = [chapter.label.number for chapter in chapters]
     doubts = []
     for index, chapter in enumerate(chapters):
         end = ends.get(chapter.start, len(text))

@@ -1,17 +1,15 @@
 """Guesses headings from the text, for what a file does not mark."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from narrkit.documents.document import Heading, Role
 from narrkit.documents.structure.labels import (
     is_capitalized,
-    is_unnumbered,
     names_matter,
     names_unnumbered_chapter,
-    read_label,
     title_key,
 )
 from narrkit.documents.structure.lines import WIDE_GAP, Line, has_words, looks_like_title
@@ -31,7 +29,7 @@ def numbered_headings(text: str, lines: Sequence[Line]) -> list[Heading]:
     worded = [line for line in lines if line.label.word and _is_plainly_heading(line)]
     parts = [as_heading(line, "part") for line in worded if line.label.is_part]
     chapters = [as_heading(line, "chapter") for line in worded if not line.label.is_part]
-    if not any(read_label(chapter.name).word == "chapter" for chapter in chapters):
+    if not any(chapter.label.word == "chapter" for chapter in chapters):
         counted = _counted_headings(text, lines, parts)
         chapters = counted if len(counted) > len(chapters) or len(chapters) == 1 else chapters
     headings = sorted(parts + chapters, key=lambda heading: heading.start)
@@ -43,38 +41,37 @@ def numbered_headings(text: str, lines: Sequence[Line]) -> list[Heading]:
 
 def missed_chapters(lines: Sequence[Line], headings: Sequence[Heading]) -> list[Heading]:
     """The less plain headings, such as "Chapter 3 in which a goat is lost", that have the very number that is due."""
-    known = [heading for heading in headings if heading.role in ("part", "chapter")]
-    labels = [read_label(heading.name) for heading in known]
-    numbers = [label.number for heading, label in zip(known, labels, strict=True) if heading.role == "chapter"]
+    upcoming = deque(heading for heading in headings if heading.role in ("part", "chapter"))
+    numbers = deque(heading.label.number for heading in upcoming if heading.role == "chapter")
+    has_numbers = any(numbers)
     taken = {heading.start for heading in headings}
     missed = []
-    passed = chapters_passed = 0
-    last_number, last_stray = 0, None
-    may_restart = False
+    last_number, last_stray, may_restart = 0, None, False
     for line in lines:
-        while passed < len(known) and known[passed].start <= line.start:
-            may_restart = known[passed].role == "part"
+        while upcoming and upcoming[0].start <= line.start:
+            may_restart = upcoming.popleft().role == "part"
             if not may_restart:
-                last_number = labels[passed].number or last_number
-                chapters_passed += 1
-            passed += 1
+                last_number = numbers.popleft() or last_number
         number = line.label.number
         if number is None or line.label.is_part or line.start in taken:
             continue
-        following = numbers[chapters_passed] if chapters_passed < len(numbers) else None
-        is_due = number == last_number + 1 or (number == 1 and may_restart)
+        following = numbers[0] if numbers else None
+        is_due = number != following and (number == last_number + 1 or (number == 1 and may_restart))
         fills_gap = following is not None and following > number
-        if line.label.word:
-            fits = line.label.word == "chapter" and (fills_gap or (line.opens_paragraph and not is_sentence(line)))
-        else:
-            is_in_list = last_stray == number - 1 or (number == 1 and not fills_gap)
-            fits = any(numbers) and not is_in_list and _could_be_numbered_heading(line) and (fills_gap or line.is_alone)
-        if is_due and following != number and fits:
+        could_be_list_item = line.label.is_bare and (not has_numbers or last_stray == number - 1)
+        if is_due and not could_be_list_item and _could_be_missed_heading(line, fills_gap):
             missed.append(as_heading(line, "chapter"))
             last_number, may_restart = number, False
-        elif not line.label.word:
+        elif line.label.is_bare:
             last_stray = number
     return missed
+
+
+def _could_be_missed_heading(line: Line, fills_gap: bool) -> bool:
+    """Less is asked of a line whose number is missing between two chapters."""
+    if line.label.word:
+        return line.label.word == "chapter" and (fills_gap or (line.opens_paragraph and not is_sentence(line)))
+    return _could_be_numbered_heading(line) and (fills_gap or (line.is_alone and line.label.number != 1))
 
 
 def named_headings(lines: Sequence[Line]) -> list[Heading]:
@@ -222,7 +219,7 @@ def _runs(lines: Sequence[Line], parts: int) -> list[list[Line]]:
 def _most_prominent(text: str, titles: list[Line]) -> list[Line]:
     """Subheadings are told from chapters' titles if they stand out less than the first of those does."""
     roles = assign_roles(text, [as_heading(line, level=2) for line in titles])
-    starts = [heading.start for heading in roles if heading.role == "chapter" and not is_unnumbered(heading)]
+    starts = [heading.start for heading in roles if heading.is_counted_chapter]
     chapters = [line for line in titles if starts and line.start >= starts[0]]
     if chapters and chapters[0].text.isupper():
         capitals = [line for line in chapters if line.text.isupper()]

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from narrkit.documents.document import Heading
 from narrkit.documents.structure import guessing
-from narrkit.documents.structure.labels import is_capitalized, is_unnumbered, joined_name, read_label
+from narrkit.documents.structure.labels import is_capitalized, joined_name
 from narrkit.documents.structure.lines import Line, has_words, looks_like_title
 from narrkit.documents.structure.roles import assign_roles
 
@@ -46,7 +46,7 @@ def find_headings(text: str, marked: Sequence[Heading], lines: Sequence[Line], l
 
 
 def counted_chapters(headings: Sequence[Heading]) -> list[Heading]:
-    return [heading for heading in headings if heading.role == "chapter" and not is_unnumbered(heading)]
+    return [heading for heading in headings if heading.is_counted_chapter]
 
 
 def in_order(headings: Sequence[Heading]) -> list[Heading]:
@@ -57,11 +57,11 @@ def _outweighs(guessed: Sequence[Heading], own: Sequence[Heading]) -> bool:
     """Whether the chapters are in the text, and the file marks only a title, parts or subheadings."""
     if not guessed or not own:
         return bool(guessed)
-    if len(guessed) < 2 or any(read_label(heading.name).word for heading in own):
+    if len(guessed) < 2 or any(heading.label.word for heading in own):
         return False
-    are_own_numbered = sum(read_label(heading.name).is_bare for heading in own) > len(own) / 2
+    are_own_numbered = sum(heading.label.is_bare for heading in own) > len(own) / 2
     before_first = sum(heading.start < guessed[0].start for heading in own)
-    if not read_label(guessed[0].name).word:
+    if not guessed[0].label.word:
         return not are_own_numbered and not before_first
     before_last = sum(heading.start < guessed[-1].start for heading in own)
     lie_in_one_chapter = len(own) > 1 and 0 < before_first == before_last
@@ -75,7 +75,7 @@ def _around(text: str, guessed: Sequence[Heading], own: Sequence[Heading]) -> li
     for heading in own:
         following = bisect_left(starts, heading.end)
         opens_part = _stands_above(text, heading, starts)
-        is_counted = heading.role == "chapter" and not is_unnumbered(heading)
+        is_counted = heading.is_counted_chapter
         if is_counted and opens_part:
             heading = replace(heading, role="part")
         elif is_counted or heading.role == "title":
@@ -96,7 +96,7 @@ def _forgotten(text: str, own: Sequence[Heading], guessed: Sequence[Heading], li
     starts = [heading.start for heading in chapters]
     complete = _with_titles_below(text, guessed, lines)
     forgotten = [heading for heading in complete if heading.role == "part" and _stands_above(text, heading, starts)]
-    if any(read_label(heading.name).head for heading in chapters):
+    if any(heading.label.head for heading in chapters):
         forgotten += guessing.missed_chapters(lines, in_order([*own, *forgotten]))
     for heading in guessing.named_headings(lines):
         if heading.start < starts[0] or heading.start > own[-1].start:
@@ -110,7 +110,7 @@ def _with_numbers_above(text: str, marked: Sequence[Heading], lines: Sequence[Li
     headings = []
     for heading in marked:
         index = bisect_left(starts, heading.start) - 1
-        if index >= 0 and not read_label(heading.name).head:
+        if index >= 0 and not heading.label.head:
             above = lines[index]
             is_number = bool(above.label.head) and not above.label.title and not above.label.is_part
             if (is_number or _APPENDIX.fullmatch(above.text)) and not has_words(text, above.end, heading.start):
@@ -126,11 +126,11 @@ def _with_titles_below(text: str, headings: Sequence[Heading], lines: Sequence[L
     for heading, following in pairwise([*headings, Heading(len(text), len(text), "")]):
         if complete and heading.start < complete[-1].end:
             continue
-        label = read_label(heading.name)
+        label = heading.label
         index = bisect_left(starts, heading.end)
         if label.head and not label.title and index < len(lines):
             below = lines[index]
-            is_free = below.start < following.start or (not label.is_part and not read_label(following.name).head)
+            is_free = below.start < following.start or (not label.is_part and not following.label.head)
             if is_free and _is_title(below) and not has_words(text, heading.end, below.start):
                 heading = replace(heading, end=below.end, name=joined_name(heading.name, below.text.strip("_*")))
         rest = _WRAPPED_REST.match(text, heading.end)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from narrkit.documents.document import Heading
 from narrkit.text.words import words
 
 PART_WORDS = ("volume", "book", "part", "act")
@@ -125,10 +124,6 @@ def names_matter(heading: str) -> bool:
 def names_unnumbered_chapter(heading: str) -> bool:
     """Whether it names a prologue or the like, which is story and is not counted."""
     return bool(_UNNUMBERED.fullmatch(heading.strip(_ORNAMENTS)))
-
-
-def is_unnumbered(heading: Heading) -> bool:
-    return heading.is_unnumbered or names_unnumbered_chapter(heading.name)
 
 
 def is_capitalized(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Corrects the roles of headings that make no sense where they stand."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,15 +9,16 @@ from itertools import pairwise
 from narrkit.documents.document import Heading, Range
 from narrkit.documents.structure.guessing import as_heading, is_the_end
 from narrkit.documents.structure.headings import counted_chapters, in_order
-from narrkit.documents.structure.labels import PART_WORDS, is_unnumbered, read_label, title_key
+from narrkit.documents.structure.labels import PART_WORDS, read_label, title_key
 from narrkit.documents.structure.lines import Line, has_words
 
+_NOTES = re.compile(r"notes|glossary|questions|guide|appendi", re.IGNORECASE)
 _LONGEST_TRAILER = 20_000
 """In characters: more after "The End" is more story."""
 
 
 def put_in_order(text: str, headings: list[Heading], volumes: Sequence[Range], lines: Sequence[Line]) -> list[Heading]:
-    headings = _with_volumes(_split_compounds(headings), volumes)
+    headings = _demote_headings_of_notes(_with_volumes(_split_compounds(headings), volumes))
     for word in PART_WORDS:
         headings = _demote_parts_of_chapters(text, headings, word)
     headings = _promote_parts_without_chapters(_drop_repeats(headings))
@@ -28,7 +30,7 @@ def _split_compounds(headings: Sequence[Heading]) -> list[Heading]:
     """Make two headings of one such as "Book II, Chapter 3"."""
     split = []
     for heading in headings:
-        label = read_label(heading.name)
+        label = heading.label
         inner = read_label(label.title)
         if label.is_part and inner.word and not inner.is_part and heading.role in ("part", "chapter"):
             split.append(Heading(heading.start, heading.start, label.head, role="part"))
@@ -41,25 +43,50 @@ def _with_volumes(headings: list[Heading], volumes: Sequence[Range]) -> list[Hea
     """Several books in one file are its volumes, unless they have headings that say so."""
     if len(volumes) < 2:
         return headings
-    labels = [read_label(heading.name) for heading in headings]
-    if len({label.number for label in labels if label.word == "volume"}) >= len(volumes):
+    own_numbers = {heading.label.number for heading in headings if heading.label.word == "volume"}
+    if len(own_numbers) >= len(volumes):
         title_pages = [Heading(volume.start, volume.start, "", role="title") for volume in volumes[1:]]
         return in_order(title_pages + headings)
     added = []
     for number, volume in enumerate(volumes, start=1):
         added.append(Heading(volume.start, volume.start, f"Volume {number}", role="part"))
-    others = [heading for heading, label in zip(headings, labels, strict=True) if label.word != "volume"]
+    others = [heading for heading in headings if heading.label.word != "volume"]
     return in_order(added + others)
+
+
+def _demote_headings_of_notes(headings: Sequence[Heading]) -> list[Heading]:
+    """End notes and the like repeat the headings of the parts and chapters that they are on."""
+    demoted = []
+    parts: set[int | None] = set()
+    last_chapter = 0
+    follows_notes = is_in_notes = False
+    for heading in headings:
+        label = heading.label
+        if heading.role == "matter":
+            follows_notes, is_in_notes = bool(_NOTES.search(heading.name)), False
+        elif heading.role in ("part", "chapter") and label.number is not None:
+            is_repeat = label.number in parts if label.is_part else label.number <= last_chapter
+            is_in_notes = (follows_notes and is_repeat) or (is_in_notes and (is_repeat or not label.is_part))
+            is_in_notes = is_in_notes and label.word != "volume"
+            follows_notes = False
+            if is_in_notes:
+                heading = replace(heading, role="section")
+            elif label.is_part:
+                parts = set() if label.word == "volume" else parts | {label.number}
+            else:
+                last_chapter = label.number
+        demoted.append(heading)
+    return demoted
 
 
 def _demote_parts_of_chapters(text: str, headings: list[Heading], word: str) -> list[Heading]:
     """Some authors divide each chapter into "Part 1", "Part 2" and so on."""
-    places = [index for index, heading in enumerate(headings) if read_label(heading.name).word == word]
-    if not places or read_label(headings[places[0]].name).number != 1:
+    places = [index for index, heading in enumerate(headings) if heading.label.word == word]
+    if not places or headings[places[0]].label.number != 1:
         return headings
     first, later = headings[places[0]], headings[places[0] + 1 :]
-    numbers = [read_label(chapter.name).number for chapter in counted_chapters(headings)]
-    is_within_chapter = any(read_label(chapter.name).head for chapter in counted_chapters(headings[: places[0]]))
+    numbers = [chapter.label.number for chapter in counted_chapters(headings)]
+    is_within_chapter = any(chapter.label.head for chapter in counted_chapters(headings[: places[0]]))
     has_own_text = has_words(text, first.end, later[0].start if later else len(text))
     if not (is_within_chapter and has_own_text and numbers.count(1) == 1):
         return headings
@@ -75,7 +102,7 @@ def _drop_repeats(headings: Sequence[Heading]) -> list[Heading]:
     open_parts: dict[str, int | None] = {}
     open_chapter = None
     for heading in headings:
-        label = read_label(heading.name)
+        label = heading.label
         if heading.role == "part" and label.word:
             if label.word in open_parts and open_parts[label.word] == label.number:
                 continue
@@ -97,31 +124,30 @@ def _promote_parts_without_chapters(headings: list[Heading]) -> list[Heading]:
     parts = [heading for heading in headings if heading.role == "part"]
     if counted_chapters(headings) or not parts:
         return headings
-    *_, innermost = dict.fromkeys(read_label(part.name).word for part in parts)
+    *_, innermost = dict.fromkeys(part.label.word for part in parts)
     promoted = []
     for heading in headings:
-        is_innermost = heading.role == "part" and read_label(heading.name).word == innermost
+        is_innermost = heading.role == "part" and heading.label.word == innermost
         promoted.append(replace(heading, role="chapter") if is_innermost else heading)
     return promoted
 
 
 def _demote_inner_headings(headings: Sequence[Heading]) -> list[Heading]:
     """A guessed "Letter I", "Notes" or "Conclusion" lies inside a chapter if the chapters count on after it."""
-    labels = [read_label(heading.name) for heading in headings]
-    words = {label.word for label in labels}
+    has_chapter_word = any(heading.label.word == "chapter" for heading in headings)
     numbered = []
-    for index, (heading, label) in enumerate(zip(headings, labels, strict=True)):
-        if heading.role == "chapter" and label.head and (label.word == "chapter" or "chapter" not in words):
+    for index, heading in enumerate(headings):
+        is_numbered = heading.label.word == "chapter" if has_chapter_word else bool(heading.label.head)
+        if heading.role == "chapter" and is_numbered:
             numbered.append(index)
     demoted = list(headings)
     for before, after in pairwise([*numbered, len(headings)]):
-        counts_on = after < len(headings) and labels[after].number != 1
-        counts_on = counts_on and all(heading.role != "part" for heading in headings[before:after])
+        ends_part = any(heading.role == "part" for heading in headings[before:after])
+        counts_on = after < len(headings) and headings[after].label.number != 1 and not ends_part
         for index in range(before + 1, after):
             heading = headings[index]
-            if heading.level or heading.role not in ("chapter", "matter") or is_unnumbered(heading):
-                continue
-            if counts_on or labels[index].word:
+            is_guess = not heading.level and heading.role in ("chapter", "matter") and not heading.is_unnumbered
+            if is_guess and (counts_on or heading.label.word):
                 demoted[index] = replace(heading, role="section")
     return demoted
 
@@ -133,7 +159,7 @@ def _demote_quoted_chapters(headings: Sequence[Heading]) -> list[Heading]:
     strays: list[int] = []
     last_stray = 0
     for index, heading in enumerate(headings):
-        number = read_label(heading.name).number
+        number = heading.label.number
         if heading.role == "part":
             due, strays = None, []
         elif heading.role == "chapter" and number is not None:

@@ -13,7 +13,7 @@ from narrkit.documents.structure.contents import find_contents, names_contents
 from narrkit.documents.structure.doubts import Doubt, find_doubts
 from narrkit.documents.structure.guessing import page_numbers
 from narrkit.documents.structure.headings import counted_chapters, find_headings
-from narrkit.documents.structure.labels import Label, is_unnumbered, read_label, title_key
+from narrkit.documents.structure.labels import Label, title_key
 from narrkit.documents.structure.lines import Line, find_lines
 from narrkit.documents.structure.order import put_in_order
 
@@ -129,7 +129,7 @@ def _nest(headings: Sequence[Heading], length: int) -> list[Division]:
     enclosing: list[Division] = []
     has_begun = False
     for heading in headings:
-        label = read_label(heading.name)
+        label = heading.label
         if heading.role == "part":
             rank = ranks.setdefault(label.word or heading.level, len(ranks))
             while enclosing and (enclosing[-1].kind != "part" or _rank(enclosing[-1], ranks) >= rank):
@@ -162,7 +162,7 @@ def _closes(heading: Heading, division: Division, is_last: bool) -> bool:
 
 
 def _number(chapters: Sequence[Division]) -> None:
-    counted = [chapter for chapter in chapters if not is_unnumbered(chapter.heading)]
+    counted = [chapter for chapter in chapters if not chapter.heading.is_unnumbered]
     numbers = [chapter.label.number or 0 for chapter in counted if chapter.label.head]
     counts_up = any(later == earlier + 1 for earlier, later in pairwise(numbers)) and len(numbers) >= len(counted) / 3
     is_numbered = counts_up or any(chapter.label.word for chapter in counted)

@@ -12,10 +12,8 @@ from narrkit.documents.structure.labels import (
     CHAPTER_WORDS,
     Label,
     is_capitalized,
-    is_unnumbered,
     joined_name,
     names_matter,
-    read_label,
 )
 from narrkit.documents.structure.lines import has_words
 
@@ -79,13 +77,13 @@ def _role(node: _Node, chapters: int, is_before: bool, is_after: bool) -> Role:
         if node.is_matter:
             return heading.role or "matter"
         return "title" if holds_everything else "part"
-    is_uncounted = is_unnumbered(heading)
+    is_uncounted = heading.is_unnumbered
     if any(ancestor.is_chapter for ancestor in _ancestors(node)):
         if is_after and (node.is_matter or is_uncounted):
             return "chapter" if is_uncounted else "matter"
         # A file may give its parts a lesser heading than its chapters.
         return "part" if node.label.is_part and not node.has_text and not node.children else "section"
-    if _is_inside_matter(node) or (node.parent and is_unnumbered(node.parent.heading)):
+    if _is_inside_matter(node) or (node.parent and node.parent.heading.is_unnumbered):
         return "section"
     if node.is_matter:
         return heading.role or "matter"
@@ -114,7 +112,7 @@ def _join_titles(text: str, headings: Sequence[Heading]) -> list[Heading]:
 
 
 def _is_title_of(text: str, number: Heading, title: Heading, following: Heading | None) -> bool:
-    label, title_label = read_label(number.name), read_label(title.name)
+    label, title_label = number.label, title.label
     if not label.head or label.title or has_words(text, number.end, title.start):
         return False
     if title_label.word or (title_label.head and (not title_label.title or title_label.is_punctuated)):
@@ -122,9 +120,9 @@ def _is_title_of(text: str, number: Heading, title: Heading, following: Heading 
     if not label.is_part:
         return True
     # Under a part's number may stand its own title, or that of its first chapter.
-    if following is None or title.role == "chapter" or is_unnumbered(title):
+    if following is None or title.role == "chapter" or title.is_unnumbered:
         return False
-    is_numbered = bool(read_label(following.name).head)
+    is_numbered = bool(following.label.head)
     return not has_words(text, title.end, following.start) and (is_numbered or following.level <= title.level)
 
 
@@ -135,7 +133,7 @@ def _tree(text: str, headings: Sequence[Heading]) -> list[_Node]:
         parent = nodes[-1] if nodes else None
         while parent and (parent.heading.level >= heading.level or parent.heading.role == "title"):
             parent = parent.parent
-        node = _Node(heading, read_label(heading.name), end, has_words(text, heading.end, end), parent)
+        node = _Node(heading, heading.label, end, has_words(text, heading.end, end), parent)
         if parent:
             parent.children.append(node)
         nodes.append(node)
@@ -163,7 +161,7 @@ def _is_inside_matter(node: _Node) -> bool:
 
 def _declared(story: Sequence[_Node]) -> list[_Node]:
     """The chapters that the file calls so, with any that it forgot."""
-    if not any(node.heading.role == "chapter" and not is_unnumbered(node.heading) for node in story):
+    if not any(node.heading.role == "chapter" and not node.heading.is_unnumbered for node in story):
         return []
     return [node for node in story if node.heading.role == "chapter" or node.label.word == "chapter"]
 
@@ -210,7 +208,7 @@ def _are_sections(first: _Node, parents: int, story: Sequence[_Node]) -> bool:
 def _titled(text: str, story: Sequence[_Node]) -> list[_Node]:
     titles: list[_Node] = []
     for node in story:
-        is_named = any(is_unnumbered(one.heading) for one in [node, *_ancestors(node)])
+        is_named = any(one.heading.is_unnumbered for one in [node, *_ancestors(node)])
         is_part = node.label.is_part or node.heading.role == "part"
         if not is_named and not is_part and (titles or not _is_title_page(text, node)):
             titles.append(node)

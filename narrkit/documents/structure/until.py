@@ -24,8 +24,7 @@ def find_cut(outline: Outline, until: str, why_no_chapters: str = "") -> int:
         raise InputError(" ".join(filter(None, [message, why_no_chapters, "Leave out --until."])))
     division = _only(_find(outline.divisions, title_key(until)), until, outline)
     if division.kind == "part":
-        inside = [chapter for chapter in outline.chapters if division in chapter.ancestors()]
-        division = inside[-1] if inside else division
+        division = _last_chapter(division)
     if outline.by_looks:
         log.warning("%s Check them with `narrkit chapters`.", BY_LOOKS)
     for doubt in outline.doubts:
@@ -35,11 +34,26 @@ def find_cut(outline: Outline, until: str, why_no_chapters: str = "") -> int:
     return division.end
 
 
+def _last_chapter(part: Division) -> Division:
+    """The part's last chapter, or the last before its numbers start again, where a heading may have been missed."""
+    last = part
+    for division in part.children:
+        if division.kind == "part":
+            last = _last_chapter(division)
+        elif division.kind == "chapter":
+            if division.number == 1 and last.number and last.parent is part and last.label.word == division.label.word:
+                log.warning("The chapters of '%s' start again from 1, so reading stops there.", part.key)
+                break
+            last = division
+    return last
+
+
 def _only(found: Sequence[Division], until: str, outline: Outline) -> Division:
     """The messages give no title that the user did not, since a title may tell what happens."""
     if len(found) == 1:
         return found[0]
-    keys = [f"'{_key(division)}'" for division in found or outline.chapters]
+    choices = found or [chapter for chapter in outline.chapters if chapter.number is not None] or outline.chapters
+    keys = [f"'{_key(division)}'" for division in choices]
     if len(keys) > _MOST_CHOICES:
         keys = [*keys[: _MOST_CHOICES - 2], "...", keys[-1]]
     problem = "More than one chapter" if found else "No chapter"
@@ -47,9 +61,9 @@ def _only(found: Sequence[Division], until: str, outline: Outline) -> Division:
 
 
 def _key(division: Division) -> str:
-    return (
-        f"{_key(division.parent)}, {division.key}" if division.kind == "section" and division.parent else division.key
-    )
+    if division.kind == "section" and division.parent:
+        return f"{_key(division.parent)}, {division.key}"
+    return division.key
 
 
 def _find(divisions: Sequence[Division], wanted: str) -> list[Division]:
