@@ -10,11 +10,10 @@ from pydantic_core import to_jsonable_python
 
 from narrkit.config.compose import apply_all, choose
 from narrkit.config.overrides import SHORTCUTS, Override
-from narrkit.config.schema import CHOICE, NO_DEFAULT, Config, class_of, default_of, name_of, settings_of
+from narrkit.config.schema import CHOICE, NO_DEFAULT, Config, class_of, default_of, settings_of
+from narrkit.config.schema import name_of as name_of
 from narrkit.core.errors import InputError, unknown
 from narrkit.core.interfaces import Component
-
-__all__ = ["build", "construct", "describe", "load", "load_kind", "name_of", "parts", "slot", "validate"]
 
 C = TypeVar("C", bound=Component)
 

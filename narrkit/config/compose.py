@@ -233,7 +233,7 @@ def _hydra_choice(override: Override) -> str:
 def _resolve(kind: str, key: str, name: str) -> str:
     """The registry's name for what the user wrote, once it is known to exist."""
     if "," in name:
-        raise InputError(f"{key}={name} names several. Choose one, or sweep over them with `narrkit eval -m`.")
+        raise InputError(f"{key}={name} names several. Choose one, or add -m to sweep over them in `eval` or `train`.")
     try:
         return installed().resolve(kind, name.strip("[] "))
     except InputError as error:

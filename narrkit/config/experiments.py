@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -77,12 +77,11 @@ class Experiment:
 def experiment_in(command: str, overrides: Sequence[str]) -> Experiment:
     """The experiment that the overrides choose, as `experiment=NAME` or `+experiment=NAME`."""
     name = last_value(overrides, EXPERIMENT)
-    if name in (None, "null"):
+    if name is None or name == "null":
         return Experiment(command)
-    if "," in str(name):
+    if "," in name:
         raise InputError(f"experiment={name} names several. Choose one, or add -m to run each.")
-    entry = installed().find(EXPERIMENT, str(name))
-    name = entry.name
+    entry = installed().find(EXPERIMENT, name)
     _require_global(Path(str(entry.source)))
     try:
         return _read(command, name)
@@ -93,6 +92,18 @@ def experiment_in(command: str, overrides: Sequence[str]) -> Experiment:
             f"experiment={name} chooses the {error.kind}, and this command has none. Run it with the command that it "
             "was written for."
         ) from None
+
+
+def with_experiment_typed(
+    overrides: Sequence[str], keywords: Mapping[str, object]
+) -> tuple[list[str], dict[str, object]]:
+    """The overrides and the keywords, with `experiment` and `cells` moved from the keywords to the overrides."""
+    typed, others = list(overrides), dict(keywords)
+    for key in (EXPERIMENT, CELLS):
+        names = others.pop(key, None)
+        if names:
+            typed.append(f"{key}={','.join(names) if isinstance(names, list | tuple) else names}")
+    return typed, others
 
 
 def last_value(overrides: Sequence[str], key: str) -> str | None:

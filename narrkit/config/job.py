@@ -1,6 +1,7 @@
 """The components of one command, from the arguments that the command line and the Python API share."""
 
 import dataclasses
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,9 +10,9 @@ from pydantic import NonNegativeInt
 
 from narrkit.config.build import build, describe, parts, validate
 from narrkit.config.compose import CELLS, choose_evaluators, compose
-from narrkit.config.experiments import EXPERIMENT, Experiment, experiment_in, last_value
+from narrkit.config.experiments import Experiment, experiment_in, last_value, with_experiment_typed
 from narrkit.config.overrides import SHORTCUTS, Override, is_for_launcher, is_hydra_form, key_of, read_overrides
-from narrkit.config.schema import Config, settings_of
+from narrkit.config.schema import Config, default_of, settings_of
 from narrkit.core.errors import InputError, unknown
 from narrkit.core.interfaces import Evaluator
 from narrkit.registry.entries import installed
@@ -48,10 +49,8 @@ class Job:
     @classmethod
     def compose(cls, command: str, overrides: Sequence[str], settings: Mapping[str, object]) -> "Job":
         """Apply overrides and keyword settings to a command's defaults. A setting may be a built component."""
-        keywords = dict(settings)
+        typed, keywords = with_experiment_typed(overrides, settings)
         with installed().including(keywords.pop(CONFIG_DIR, None)):
-            typed = [*overrides, *(f"{key}={keywords.pop(key)}" for key in (EXPERIMENT, CELLS) if keywords.get(key))]
-            keywords.pop(EXPERIMENT, None)
             experiment = experiment_in(command, typed)
             return cls._compose(experiment, _one_job(experiment, typed, keywords), keywords)
 
@@ -71,12 +70,15 @@ class Job:
         dataset_evaluators = command == "eval" and not chooses_evaluators
         config = compose(command, main, [*experiment.hydra_choice, *hydra_forms], overrides, dataset_evaluators)
         job = cls.from_config(config, {})
-        sets_precision = any(key.rpartition(".")[2] == "precision" for key in map(key_of, hydra_forms))
-        return replace(
-            job,
-            names_evaluators=chooses_evaluators or "evaluator" in top_keys,
-            names_precision=bool(experiment.name) or sets_precision or _names_precision(job, main, overrides),
+
+        names_precision = (
+            bool(experiment.name)
+            or any(key_of(form).endswith("precision") for form in hydra_forms)
+            or _gives_precision(overrides, main)
+            or _differs_in_precision(job.components.get(main))
         )
+        names_evaluators = chooses_evaluators or "evaluator" in top_keys
+        return replace(job, names_evaluators=names_evaluators, names_precision=names_precision)
 
     @classmethod
     def from_config(cls, config: Config, ready: Mapping[str, Any]) -> "Job":
@@ -86,7 +88,7 @@ class Job:
         evaluators = _build_evaluators(nodes.pop("evaluator", None) or {})
         components = {}
         for kind, node in nodes.items():
-            if not installed().names(kind):
+            if not installed().names(kind) and kind not in ready:
                 raise unknown("setting", kind, {*nodes, *SHORTCUTS, "seed"} - {kind})
             components[kind] = build(kind, node, kind)
         return cls(components, evaluators, seed)
@@ -140,15 +142,19 @@ def _build_evaluators(nodes: Any) -> dict[str, Evaluator]:
     return {name: build("evaluator", node, f"evaluator.{name}") for name, node in nodes.items()}
 
 
-def _names_precision(job: Job, main: str, overrides: Sequence[Override]) -> bool:
-    for given in overrides:
-        override = given.in_full(main)
-        is_object = not isinstance(override.value, str) and not hasattr(override.value, "__fspath__")
-        if override.key == f"{main}.model.precision" or (is_object and override.key in (main, f"{main}.model")):
+def _gives_precision(overrides: Sequence[Override], main: str) -> bool:
+    """Whether one sets the main model's precision, or passes the model or its component as an object."""
+    for override in overrides:
+        key = override.in_full(main).key
+        is_name = isinstance(override.value, str | os.PathLike)
+        if key == f"{main}.model.precision" or (key in (main, f"{main}.model") and not is_name):
             return True
-    component = job.components.get(main)
+    return False
+
+
+def _differs_in_precision(component: Any) -> bool:
+    """Whether a preset has given the component's model another precision than its default."""
     field = settings_of(component).get("model") if dataclasses.is_dataclass(component) else None
     if field is None or "inline" not in field.metadata:
         return False
-    default = field.metadata["values"].get("precision", field.metadata["inline"].precision)
-    return job.components[main].model.precision != default  # a preset changed it
+    return getattr(component.model, "precision", None) != getattr(default_of(field), "precision", None)

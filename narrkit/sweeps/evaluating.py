@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from narrkit.config.compose import CELLS
-from narrkit.config.experiments import EXPERIMENT
+from narrkit.config.experiments import with_experiment_typed
 from narrkit.config.job import CONFIG_DIR, Job
 from narrkit.core.errors import require_positive
 from narrkit.datasets.loading import as_source, check_source
@@ -30,15 +29,11 @@ def sweep(
     It returns a list with each job's Outcome. A job that fails does not stop the others, and the same call again runs
     only what is missing.
     """
-    typed = list(overrides)
-    for key in (EXPERIMENT, CELLS):
-        names = settings.pop(key, None)
-        if names:
-            typed.append(f"{key}={','.join(names) if isinstance(names, list | tuple) else names}")
+    typed, keywords = with_experiment_typed(overrides, settings)
     require_positive(limit=limit, sample=sample)
     source = as_source(data)
-    with installed().including(settings.pop(CONFIG_DIR, None)):
-        plans = plans_of("eval", typed, settings)
+    with installed().including(keywords.pop(CONFIG_DIR, None)):
+        plans = plans_of("eval", typed, keywords)
         for plan in plans:  # so that a typo stops the sweep before it starts
             check_source(Job.compose("eval", plan.overrides, plan.keywords).components["dataset"], source)
         run_job = partial(_evaluate, data=source, split=split, limit=limit, sample=sample)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from narrkit.config.overrides import key_of
 from narrkit.core.errors import InputError
 from narrkit.core.storage import Manifest, digest
+from narrkit.registry.entries import installed
 from narrkit.runs.folder import RESULTS
 from narrkit.sweeps.plans import Plan, words_for
 from narrkit.sweeps.summary import SUMMARY, UNFINISHED, Outcome
@@ -42,8 +44,7 @@ class SweepFolder:
                 self.jobs[fields["folder"]] = JobRecord(**fields)
         for name, folder in folders.items():
             if name not in self.jobs and (RESULTS.is_in(folder) or TRAINING.is_in(folder)):
-                runs = [file.parent.name for file in sorted(folder.glob(f"*/{RESULTS.name}"))]
-                self.jobs[name] = JobRecord(name, runs=runs)
+                self.jobs[name] = JobRecord(name)
 
     def add(self, plans: Sequence[Plan], runs: Sequence[str]) -> list[JobRecord]:
         """Give each job a folder: the one that it had before, if it had one."""
@@ -65,7 +66,10 @@ class SweepFolder:
         """How each job stands by its files, whichever command ran it."""
         outcomes = []
         for job in self.jobs.values():
-            for path in self.result_folders(job):
+            folder = self.path / job.folder
+            runs = {file.parent for file in folder.glob(f"*/{RESULTS.name}")}  # also an earlier command's
+            runs.update(folder / run for run in job.runs)
+            for path in sorted(runs) or [folder]:
                 error = "" if _is_complete(path) else job.error or UNFINISHED
                 outcomes.append(self.outcome(job, path, error))
         return outcomes
@@ -93,11 +97,13 @@ class SweepFolder:
 
     def _earlier_folders(self, plans: Sequence[Plan]) -> dict[int, str]:
         """The folder that is there already for each plan that has one, by the plan's number."""
-        by_terms = {frozenset(job.terms): name for name, job in self.jobs.items() if job.terms is not None}
-        names = {}
+        speed_settings = _speed_settings()
+        names: dict[int, str] = {}
         for number, plan in enumerate(plans):
-            if frozenset(plan.terms) in by_terms:
-                names[number] = by_terms[frozenset(plan.terms)]
+            for name, job in self.jobs.items():
+                if job.terms is not None and _is_same_job(job, plan, speed_settings) and name not in names.values():
+                    names[number] = name
+                    break
         for number, plan in enumerate(plans):
             namesake = self.jobs.get(_folder_name(plan.telling or plan.terms))
             if number in names or namesake is None or namesake.folder in names.values():
@@ -119,6 +125,22 @@ def require_sweep_folder(path: Path) -> None:
     is_sweep = (path / SUMMARY).exists() or _JOBS.is_in(path)
     if path.is_file() or (any(path.glob("[!.]*")) and not is_sweep):
         raise InputError(f"{path} holds something other than a sweep. Give --out a new or empty folder.")
+
+
+def _is_same_job(job: JobRecord, plan: Plan, speed_settings: set[str]) -> bool:
+    """Whether the two differ at most in settings that change only their speed, and that are not swept over."""
+    for term in set(job.terms or []) ^ set(plan.terms):
+        is_swept = term in job.telling or term in plan.telling
+        if is_swept or key_of(term).rpartition(".")[2] not in speed_settings:
+            return False
+    return True
+
+
+def _speed_settings() -> set[str]:
+    names: set[str] = set()
+    for entry in installed():
+        names.update(getattr(entry.source, "speed_settings", ()))
+    return names
 
 
 def _is_complete(folder: Path) -> bool:

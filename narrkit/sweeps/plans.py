@@ -21,7 +21,7 @@ class Plan:
     """The settings of one job."""
 
     overrides: list[str]
-    keywords: dict[str, object] = field(default_factory=dict)
+    keywords: dict[str, Any] = field(default_factory=dict)
     telling: list[str] = field(default_factory=list)
     """Those of its `terms` that tell it from the sweep's other jobs."""
 

@@ -112,6 +112,19 @@ def test_it_works_inside_a_program_that_uses_hydra_itself():
         assert hydra.compose(overrides=["+own=1"]) == {"own": 1}
 
 
+def test_the_retriever_and_device_shortcuts():
+    retriever = narrkit.load(narrkit.Retriever, "lexical")
+    job = Job.compose("eval", ["device=cpu"], {"retriever": retriever})
+    assert job.components["qa"].retriever is retriever
+    assert job.components["reader"].model.device == "cpu"
+    assert config("ask", "retriever=lexical")["qa"]["retriever"]["component"] == "lexical"
+    assert narrkit.load(narrkit.Backend, "torch", device="cpu").device == "cpu"
+    with pytest.raises(InputError, match=r"Unknown qa\.retriever setting 'colour'"):
+        config("ask", "retriever.colour=red")
+    with pytest.raises(InputError, match="There is no qa here"):
+        config("eval", "generator=prompt", "retriever=lexical")
+
+
 def test_a_model_passed_as_a_keyword_is_the_readers_and_takes_further_settings():
     model = Model("someone/model", backend=Scripted(), prefix="null")
     assert Job.compose("ask", [], {"model": model}).components["reader"].model is model

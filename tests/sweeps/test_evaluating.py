@@ -14,7 +14,10 @@ from samples import QUIZ, STORIES, FirstWord
 class Seeded(narrkit.Reader):
     """Gets as many questions right as its seed says."""
 
+    speed_settings = ("patience",)
+
     bonus: int = 0
+    patience: int = 1
 
     def set_up(self, seed, load_split):
         self._right = seed + self.bonus
@@ -48,6 +51,12 @@ def test_the_summary_describes_every_job_of_several_sweeps_into_one_folder(sweep
     shutil.rmtree("sweep/seed=3")
     assert sweep("reader=seeded", "seed=1").status == 0
     assert len(summary()) == 4
+
+
+def test_a_setting_that_changes_only_the_speed_makes_no_new_jobs(sweep):
+    sweep("reader=seeded", "seed=1,2")
+    assert sweep("reader=seeded", "seed=1,2", "reader.patience=5").status == 0
+    assert list(summary()) == ["seed=1", "seed=2"]
 
 
 def test_other_data_is_refused_and_leaves_the_summary_as_it_was(sweep):
