@@ -48,7 +48,10 @@ class Book:
 
     def _blocks(self) -> Iterator[Range]:
         """The story, cut so that each heading is a paragraph of its own."""
-        edges = sorted({edge for one in self._divisions for edge in (one.heading.start, one.heading.end)})
+        edges = []
+        for division in self._divisions:
+            edges += [division.heading.start, division.heading.end]
+        edges.sort()
         for start, end in self._kept:
             inner = edges[bisect_right(edges, start) : bisect_right(edges, end)]
             for block in pairwise([start, *inner, end]):

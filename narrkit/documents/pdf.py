@@ -5,7 +5,7 @@ import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,7 +65,7 @@ def read_pdf(data: bytes, path: Path) -> Document:
     had_numbers_on_top = remove_page_numbers(pages)
     remove_running_heads(pages)
     _check_for_scans(pdf, pages, path)
-    _join_broken_words([line for page in pages for line in page])
+    _join_broken_words(list(chain.from_iterable(pages)))
     text = _lay_out(pages)
     headings = sorted((_heading(bookmark, pages, len(text)) for bookmark in bookmarks), key=lambda one: one.start)
     return Document(text, tuple(headings), why_no_chapters=_PAGE_NUMBERS_ON_TOP if had_numbers_on_top else "")

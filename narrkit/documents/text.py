@@ -44,7 +44,8 @@ def read_text(path: Path) -> str:
 def decode(data: bytes, name: object) -> str:
     """The text, with its line ends as they are, so that offsets count its own characters."""
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match).removeprefix("\ufeff")):
+    text = str(match).removeprefix("\ufeff")
+    if match is None or "\0" in text:
         raise InputError(f"{name} is not plain text. Save it as a text file in UTF-8.")
     if not text.strip():
         raise InputError(f"{name} is empty. Check that it was saved, and that it is the right file.")

@@ -4,6 +4,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +68,11 @@ def _numbered(number: str, title: str) -> str:
 
 def _with_title(headings: list[Heading]) -> tuple[Heading, ...]:
     """The Title style marks the book's title, unless chapters have it too."""
-    if not headings or [heading for heading in headings if heading.level == 1] != headings[:1]:
+    in_title_style = [heading for heading in headings if heading.level == 1]
+    if not headings or in_title_style != headings[:1]:
         return tuple(headings)
-    title = headings[0]
-    return Heading(title.start, title.end, title.name, 1, None if title.label.word else "title"), *headings[1:]
+    title, *others = headings
+    return title if title.label.word else replace(title, role="title"), *others
 
 
 def _related(archive: zipfile.ZipFile, source: str, kind: str) -> str | None:

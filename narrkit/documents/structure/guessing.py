@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from narrkit.documents.document import Heading, Role
 from narrkit.documents.structure.labels import (
@@ -170,15 +170,21 @@ def _counted_headings(text: str, lines: Sequence[Line], parts: Sequence[Heading]
     series = [runs for runs in series if runs]
     if not series:
         return []
-    # Sections start again in each chapter, and a numbered list covers little of the book.
-    main = max(series, key=lambda runs: (runs[-1][-1].start - runs[0][0].start) / max(len(runs) - len(parts), 1) ** 2)
-    chapters = [as_heading(line, "chapter") for run in main for line in run]
+    main = max(series, key=lambda runs: _likeness_to_chapters(runs, len(parts)))
+    chapters = [as_heading(line, "chapter") for line in chain.from_iterable(main)]
     above_chapter = {above.start for above, below in pairwise(lines) if not has_words(text, above.end, below.start)}
     for runs in series:
-        outer = [line for run in runs for line in run]
+        outer = list(chain.from_iterable(runs))
         if len(main) == 1 and len(outer) < len(chapters) and all(line.start in above_chapter for line in outer):
             return chapters + [as_heading(line, "part") for line in outer]
     return chapters
+
+
+def _likeness_to_chapters(runs: Sequence[Sequence[Line]], parts: int) -> float:
+    """Sections start again in each chapter, and a numbered list covers little of the book."""
+    covered = runs[-1][-1].start - runs[0][0].start
+    unexplained_runs = max(len(runs) - parts, 1)
+    return covered / unexplained_runs**2
 
 
 def _without_lists(text: str, lines: Sequence[Line]) -> list[Line]:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, TypeVar
 
 from narrkit.documents.document import Document, Heading, Range
@@ -116,7 +116,7 @@ def _blanked(text: str, ranges: Sequence[Range]) -> str:
 
 
 def _outside(items: Iterable[Placed], ranges: Iterable[Range]) -> list[Placed]:
-    edges = [edge for one in merged(ranges) for edge in one]
+    edges = list(chain.from_iterable(merged(ranges)))  # inside a range, an odd number of them have been passed
     return [item for item in items if bisect_right(edges, item.start) % 2 == 0]
 
 
