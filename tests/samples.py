@@ -23,6 +23,12 @@ QUIZ = [
     ("loom", "What chewed through the thread?", "a mouse"),
 ]
 
+FILLER = " ".join(f"On day {day} rain fell and nothing stirred." for day in range(150))
+NOVEL = "\n\n".join(
+    f"CHAPTER {number}. The {name.title()}\n\n{FILLER} {STORIES[name]} {FILLER}"
+    for number, name in zip(["I", "II", "III", "IV", "V", "VI"], STORIES, strict=True)
+)
+
 SHORT_TELLING = (
     "The miller climbed the hill. The miller sold his donkey because he needed money. "
     "When the miller reached the market, he bought a red hat. Petra waited in Orsk on Monday."

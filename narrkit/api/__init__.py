@@ -39,7 +39,7 @@ from narrkit.core.records import (
 )
 from narrkit.documents.stories import story_text
 from narrkit.models.batching import in_batches
-from narrkit.models.info import ModelInfo
+from narrkit.models.info import ModelInfo, ModelSize
 from narrkit.models.memory import ModelCache
 from narrkit.models.model import Backend, Model
 from narrkit.models.pipelines import load_pipeline, require_pipeline
@@ -90,6 +90,7 @@ __all__ = [
     "Model",
     "ModelCache",
     "ModelInfo",
+    "ModelSize",
     "Narrative",
     "NarrkitError",
     "Objective",

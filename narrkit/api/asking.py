@@ -8,13 +8,14 @@ from typing import overload
 
 from narrkit.config.job import Job
 from narrkit.core.errors import InputError
+from narrkit.core.interfaces import SHORT_PASSAGE
 from narrkit.core.progress import progress
 from narrkit.core.records import Answer, Question
 from narrkit.documents.book import Book
 from narrkit.documents.limits import LONGEST_QUESTION, check_length
 from narrkit.documents.stories import as_document
 from narrkit.models.ready import ready
-from narrkit.qa.reading import is_long, read
+from narrkit.qa.reading import read
 from narrkit.text.english import warn_unless_english
 
 _QUESTIONS_AT_ONCE = 16
@@ -48,7 +49,11 @@ class Asking:
 
     def __init__(self, book: Book, overrides: Sequence[str], settings: Mapping[str, object]) -> None:
         warn_unless_english(book.passage, "The story")
-        job = ready(Job.compose("ask", overrides, settings))
+        job = Job.compose("ask", overrides, settings)
+        self._is_long = len(book.passage) > SHORT_PASSAGE
+        if not self._is_long:  # then nothing that `qa` needs is fetched
+            job = replace(job, components={"reader": job.components["reader"]})
+        ready(job)
         self._book = book
         self._reader = job.components["reader"]
         self._reader.set_up(job.seed, None)
@@ -58,7 +63,7 @@ class Asking:
         """The answers to questions that `tidy_question` has passed."""
         questions = [Question(text, self._book.passage, headings=self._book.headings) for text in texts]
         # On a book, one question's passages are a batch already.
-        batch_size = 1 if any(map(is_long, questions)) else _QUESTIONS_AT_ONCE
+        batch_size = 1 if self._is_long else _QUESTIONS_AT_ONCE
         answers: list[Answer] = []
         with progress("Reading", len(questions)) as advance:
             for start in range(0, len(questions), batch_size):

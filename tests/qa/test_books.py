@@ -7,13 +7,7 @@ import pytest
 import narrkit
 from narrkit import Answer, InputError, Reader, Span
 from narrkit.cli import _dispatch
-from samples import QUIZ, STORIES
-
-FILLER = " ".join(f"On day {day} rain fell and nothing stirred." for day in range(150))
-NOVEL = "\n\n".join(
-    f"CHAPTER {number}. The {name.title()}\n\n{FILLER} {STORIES[name]} {FILLER}"
-    for number, name in zip(["I", "II", "III", "IV", "V", "VI"], STORIES, strict=True)
-)
+from samples import FILLER, NOVEL, QUIZ, STORIES
 
 
 @dataclass

@@ -1,0 +1,196 @@
+import json
+from dataclasses import dataclass, field
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import narrkit
+from narrkit import Answer, Chooser, Passage, Question, Reader, Reading, Retriever, Span, Strategy
+from narrkit.config.job import Job
+from narrkit.qa.cast import Cast
+from narrkit.qa.excerpts import Excerpt
+from samples import NOVEL
+
+VOSSES = "They met Petra Voss, and John Holt, and Ezra Holt. " * 3
+DAYS = "\n\n".join(f"On day {day} somebody fed the goat. " + "Rain fell on the roof. " * 45 for day in range(20))
+
+
+@dataclass
+class Days(Retriever):
+    """Gives the paragraphs in order."""
+
+    def retrieve(self, questions, count):
+        starts = [DAYS.index(f"On day {day} ") for day in range(min(count, 20))]
+        return [[Passage(Span.of(DAYS, start, start + 500), 1.0) for start in starts] for _ in questions]
+
+
+@dataclass
+class InTurn(Reader):
+    """Gives its replies one after another, and notes its passages."""
+
+    replies: list
+    room: int = 8000
+    given: list = field(default_factory=list)
+
+    def fits(self, question):
+        return len(question.passage) <= self.room
+
+    def answer(self, questions):
+        self.given += [question.passage for question in questions]
+        return [Answer(self.replies.pop(0), 0.9) for _ in questions]
+
+
+def ranked(question, *answers, passage="Rain fell.", **fields):
+    span = Span.of(passage, 0, len(passage))
+    readings = [Reading(Passage(span, 1.0), Answer(text, 0.9)) for text in answers]
+    pools = narrkit.load(Chooser, "agreement").rank(Question(question, f"{passage} {VOSSES}", **fields), readings)
+    return [pool.text for pool in pools]
+
+
+def voted(reader, *overrides):
+    return narrkit.ask(DAYS, "Who fed the goat?", *overrides, reader=reader, retriever=Days())
+
+
+def test_the_names_of_one_character_vote_together():
+    answers = ["Anton", "Anton", "Petra", "Miss Voss", "Petra Voss", "Voss"]
+    assert ranked("Who left?", *answers) == ["Petra Voss", "Anton"]
+    assert ranked("Who left?", "Mr. Holt", "Mrs. Holt", "John Holt", "Ezra Holt", "Anton", "Anton")[0] == "Anton"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [("Petra", "Miss Voss", True), ("Petra", "Mrs. Voss", False), ("John", "Holt", False), ("John Holt", "Holt", True)],
+)
+def test_a_surname_names_a_character_only_if_nobody_else_has_it(one, other, same):
+    assert Cast(VOSSES).same_character(one, other) == same
+
+
+def test_a_question_loses_only_the_storys_names():
+    assert Cast(VOSSES).without_names("Why did Mrs. Petra Voss leave Orsk?") == "Why did someone leave Orsk?"
+
+
+@pytest.mark.parametrize(
+    "wrong", ["unanswerable", "The story does not say.", "", "the mill", "The Flood", "Chapter 4", "(iii)"]
+)
+def test_refusals_headings_and_the_questions_words_are_no_answers(wrong):
+    passage = "The Flood\n\nA storm broke the mill."
+    heading = Span.of(passage, 0, 9)
+    assert ranked("What broke the mill?", wrong, wrong, "a storm", passage=passage, headings=(heading,)) == ["a storm"]
+
+
+def test_a_heading_that_the_prose_repeats_and_an_offered_alternative_are_answers():
+    passage = "Petra\n\nPetra left."
+    assert ranked("Who left?", "Petra", passage=passage, headings=(Span.of(passage, 0, 5),)) == ["Petra"]
+    assert ranked("Did Petra or Anton leave?", "Anton") == ["Anton"]
+
+
+def test_who_wants_a_person_unless_it_asks_what_someone_is():
+    assert ranked("Who broke it?", "a wheel", "a wheel", "the miller")[0] == "the miller"
+    assert ranked("Who is Slasher?", "a dog", "a dog", "Balthus")[0] == "a dog"
+
+
+def test_options_that_share_words_do_not_vote_together():
+    options = ("the red hat", "the red cap", "the red box", "a goat")
+    assert ranked("What was lost?", *options, "a goat", choices=options)[0] == "a goat"
+
+
+def test_the_most_supported_answer_wins_with_its_evidence_and_runners_up():
+    reader = InTurn(["Anton", "Petra", "Idris", "Petra", "Anton", "Petra"])
+    answer = voted(reader, "qa.passages=6", "qa.last_word=0")
+    assert (answer.text, [other.text for other in answer.runners_up]) == ("Petra", ["Anton", "Idris"])
+    assert [span.text for span in answer.evidence] == [f"On day {day} somebody fed the goat." for day in (1, 3, 5)]
+    assert [answer.score, *(other.score for other in answer.runners_up)] == pytest.approx([3 / 6, 2 / 6, 1 / 6])
+
+
+@pytest.mark.parametrize(("stop_early", "read"), [("true", 6), ("false", 12)])
+def test_reading_stops_once_the_vote_is_settled(stop_early, read):
+    reader = InTurn(["Petra"] * 12)
+    voted(reader, f"qa.stop_early={stop_early}")
+    assert len(reader.given) == read
+
+
+def test_the_last_word_sees_the_rivals_evidence_in_order_and_can_turn_the_vote():
+    reader = InTurn(["Anton", "Petra", "Petra", "Anton"])
+    answer = voted(reader, "qa.passages=3")
+    assert answer.text == "Anton"
+    assert [part[:8] for part in reader.given[-1].split("\n\n")] == ["On day 0", "On day 1", "On day 2"]
+    assert all(DAYS[span.start : span.end] == span.text for span in answer.evidence)
+
+
+def test_a_question_that_no_passage_answers_is_not_found():
+    assert voted(InTurn(["unanswerable"] * 12)) == Answer("", 0.0, found=False, runners_up=())
+
+
+def test_the_fitted_score_rises_with_agreement_and_decides_found():
+    agreed = voted(InTurn(["Petra"] * 6), "qa.doubt=fitted")
+    split = voted(InTurn([f"{letter}lf" for letter in "ABCDEFGHIJKLM"]), "qa.doubt=fitted")
+    assert 0 < split.score < agreed.score < 1
+    assert (agreed.found, split.found) == (True, False)
+
+
+@pytest.mark.parametrize(("room", "budget", "most"), [(12_000, None, 12_000), (10**6, 3000, 3000)])
+def test_a_long_context_reader_gets_the_best_passages_at_once_in_the_storys_order(room, budget, most):
+    reader = InTurn(["over the marsh"], room)
+    answer = narrkit.ask(
+        NOVEL, "Where did the string snap in the rain?", f"qa.budget={budget or 'null'}", reader=reader
+    )
+    (excerpt,) = reader.given
+    assert most - 1500 < len(excerpt) <= most
+    end = 0
+    for part in excerpt.split("\n\n"):
+        end = NOVEL.index(part, end) + len(part)
+    (span,) = answer.evidence
+    assert NOVEL[span.start : span.end] == span.text == "The string snapped over the marsh."
+    assert (answer.found, span.chapter) == (True, "CHAPTER IV. The Kite")
+
+
+@given(st.lists(st.tuples(st.integers(0, 900), st.integers(1, 200)), min_size=1, max_size=6))
+def test_an_excerpts_sentences_lead_back_to_the_story(places):
+    excerpt = Excerpt(DAYS, [Span.of(DAYS, start, start + length) for start, length in places])
+    for sentence in narrkit.sentences(excerpt.text):
+        span = excerpt.in_story(sentence)
+        assert DAYS[span.start : span.end] == span.text == sentence.text
+
+
+def test_a_retriever_that_makes_up_a_passage_is_caught():
+    class Inventing(Retriever):
+        def retrieve(self, questions, count):
+            return [[Passage(Span(0, 5, "Petra"), 1.0)] for _ in questions]
+
+    with pytest.raises(narrkit.NarrkitError, match="not the story's text"):
+        narrkit.ask(DAYS, "Who?", reader="tfidf", retriever=Inventing())
+
+
+@pytest.mark.parametrize(
+    ("overrides", "signature"),
+    [
+        ([], "hybrid,passages=12,reader:int8"),
+        (["precision=float32"], "hybrid,passages=12"),
+        (["reader=tfidf"], "lexical,passages=12"),
+        (["reader=tfidf", "retriever=hybrid"], "hybrid,passages=12"),
+        (["qa=quick"], "lexical,passages=4,reader:int8"),
+    ],
+)
+def test_the_defaults_suit_the_reader_and_give_way_to_what_is_named(overrides, signature):
+    assert Job.compose("ask", overrides, {}).components["qa"].signature() == signature
+
+
+def test_a_t5_reads_a_long_story_in_int8_and_a_short_one_as_before(tiny):
+    reader = narrkit.load(Reader, "prompt", model=tiny("t5"), max_tokens=2)
+    qa = narrkit.load(Strategy, "quick", passages=1, last_word=0)
+    with narrkit.ModelCache() as cache:
+        narrkit.read(reader, [Question("Who?", "Petra ran.")], qa)
+        float32_size = cache.size
+        narrkit.read(reader, [Question("Who?", DAYS)], qa)
+        assert cache.size == float32_size * 1.25
+
+
+def test_explain_shows_scores_and_runners_up_with_their_chapters(cli, tmp_path):
+    (tmp_path / "book.txt").write_text(NOVEL, encoding="utf-8")
+    command = ("ask", "book.txt", "reader=tfidf", "-q", "Who sold the spoons?", "--explain")
+    (answer,) = json.loads(cli(*command, "--json").out)
+    assert answer["answer"] == "Their aunt sold the spoons at the fair."
+    assert answer["runners_up"][0]["score"] <= answer["score"]
+    assert answer["runners_up"][0]["evidence"][0]["chapter"].startswith("CHAPTER")
+    assert f"or: {answer['runners_up'][0]['answer']} [" in cli(*command).out
