@@ -26,7 +26,7 @@ def cite(question: str, answer: Answer, passage: Span, key_words: KeyWords = con
     """
     candidates = sentences(passage.text)
     if answer.evidence:
-        cited = [sentence for sentence in candidates if _overlaps(sentence, answer.evidence)]
+        cited = [sentence for sentence in candidates if overlaps(sentence, answer.evidence)]
     elif candidates and answer.text:
         texts = [sentence.text for sentence in candidates]
         to_answer = relevances(answer.text, texts, key_words)
@@ -82,5 +82,5 @@ def with_chapters(answer: Answer, headings: Sequence[Span]) -> Answer:
     return replace(answer, evidence=tuple(evidence), runners_up=runners_up)
 
 
-def _overlaps(sentence: Span, spans: Sequence[Span]) -> bool:
+def overlaps(sentence: Span, spans: Sequence[Span]) -> bool:
     return any(sentence.start < span.end and span.start < sentence.end for span in spans)

@@ -12,6 +12,7 @@ from narrkit.core.records import Answer, Question, Span
 from narrkit.models.model import Model
 from narrkit.qa.choosing import Chooser, Pool
 from narrkit.qa.doubt import Doubt
+from narrkit.qa.evidence import overlaps
 from narrkit.qa.last_word import last_word
 from narrkit.qa.long_context import has_long_context, read_at_once
 from narrkit.qa.readings import Reading, cut_to_fit, read_passages
@@ -134,8 +135,7 @@ def _is_settled(pools: Sequence[Pool], unread: int) -> bool:
 
 def _evidence(pool: Pool) -> tuple[Span, ...]:
     """The sentences of the weightiest ballots, each once."""
-    sentences: dict[int, Span] = {}
+    cited: list[Span] = []
     for ballot in pool.ballots:
-        for sentence in ballot.evidence:
-            sentences.setdefault(sentence.end, sentence)
-    return tuple(sentences.values())[:_MOST_EVIDENCE]
+        cited += [sentence for sentence in ballot.evidence if not overlaps(sentence, cited)]
+    return tuple(cited[:_MOST_EVIDENCE])

@@ -44,7 +44,7 @@ def test_a_reader_that_can_take_the_whole_book_gets_it():
 
 def test_a_text_with_no_sentences_is_searched_all_the_same():
     text = f"{'la ' * 9000}petra owned the mill {'la ' * 9000}"
-    (span,) = narrkit.ask(text, "Who owned the mill?", reader="tfidf").evidence
+    span, *_ = narrkit.ask(text, "Who owned the mill?", reader="tfidf").evidence
     assert "petra owned" in span.text
     assert len(span.text) < 2000
 
