@@ -189,9 +189,13 @@ class PromptReader(Reader):
     def _blame_examples(self, question: Question, reply_tokens: int) -> None:
         """Say so if it is the examples that crowd the story out."""
         advice = "Lower reader.shots, choose shorter examples, or raise model.max_input if the model allows it."
-        alone = replace(self._prompt(question), examples=())
-        if not self.model.fits(self._prompt(replace(question, passage="")), reply_tokens):
+        prompt, without_story = self._prompt(question), self._prompt(replace(question, passage=""))
+
+        def is_crowded_out(chat: Chat) -> bool:
+            return self.model.fits(replace(chat, examples=()), reply_tokens) and not self.model.fits(chat, reply_tokens)
+
+        if is_crowded_out(without_story):
             raise InputError(f"{self.shots} examples leave {self.model.id} no room for the story. {advice}")
-        if not self._has_warned and self.model.fits(alone, reply_tokens):
+        if not self._has_warned and is_crowded_out(prompt):
             self._has_warned = True
             log.warning("The examples leave too little room, so some stories are read in parts. %s", advice)
