@@ -14,7 +14,6 @@ from narrkit.core.records import Question, Span
 from narrkit.core.storage import digest
 from narrkit.datasets.cells import texts_in, unpacked
 from narrkit.datasets.columns import ROLES, Layout, required_column
-from narrkit.datasets.endings import numbered as numbered
 from narrkit.datasets.grouping import Answered, grouped
 from narrkit.datasets.options import AnswerKey, Key, options_in
 from narrkit.datasets.story_files import StoryFiles, is_file_name
