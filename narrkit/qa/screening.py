@@ -57,12 +57,17 @@ def _is_heading(question: Question, reading: Reading) -> bool:
     """A chapter may be named after a character, so words that the passage's prose has too are not just a heading."""
     if "chapter" in words(question.text):
         return False
-    answer = f" {' '.join(words(reading.answer.text))} "
     span = reading.passage.span
     headings = [heading.text for heading in question.headings if span.start <= heading.start < span.end]
-    in_headings = f" {' '.join(words(' '.join(headings)))} ".count(answer)
-    in_passage = f" {' '.join(words(span.text))} ".count(answer)
+    in_headings = _count(reading.answer.text, " ".join(headings))
+    in_passage = _count(reading.answer.text, span.text)
     return 0 < in_passage <= in_headings or bool(_CHAPTER_NUMBER.fullmatch(reading.answer.text))
+
+
+def _count(phrase: str, text: str) -> int:
+    """How often the text has the phrase's words in a row."""
+    wanted, found = words(phrase), words(text)
+    return sum(found[start : start + len(wanted)] == wanted for start in range(len(found)))
 
 
 def _repeats_the_question(question: str, answer: str) -> bool:

@@ -55,7 +55,8 @@ def voted(reader, *overrides):
 def test_the_names_of_one_character_vote_together():
     answers = ["Anton", "Anton", "Petra", "Miss Voss", "Petra Voss", "Voss"]
     assert ranked("Who left?", *answers) == ["Petra Voss", "Anton"]
-    assert ranked("Who left?", "Mr. Holt", "Mrs. Holt", "John Holt", "Ezra Holt", "Anton", "Anton")[0] == "Anton"
+    assert ranked("Who left?", "Mr. Holt", "Mrs. Holt") == ["Mr. Holt", "Mrs. Holt"]
+    assert ranked("Who left?", "John Holt", "Ezra Holt") == ["John Holt", "Ezra Holt"]
 
 
 @pytest.mark.parametrize(
