@@ -12,7 +12,7 @@ from narrkit import Answer, Question
 from narrkit.core.storage import digest
 from narrkit.readers.prompt import PromptReader
 
-FILES = Path(__file__).with_name("novels")
+FILES = Path(__file__).with_name("literaryqa")
 
 _READINGS = Path("runs/novels/readings.jsonl")
 _FROM_ANOTHER_BOOK = 3

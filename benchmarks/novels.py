@@ -1,0 +1,146 @@
+"""Measures answers about whole novels, on LiteraryQA.
+
+python benchmarks/novels.py steps DATA      what each step of the vote adds, on validation
+python benchmarks/novels.py fit DATA        the weights of doubt=fitted, from validation
+python benchmarks/novels.py doubt DATA RUN  how well `found` tells right from wrong in a run on test, with a plot
+"""
+
+import argparse
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+import narrkit
+from narrkit.qa.doubt import features
+from narrkit.qa.vote import Vote
+from narrkit.runs.statistics import estimate
+from novel_questions import FILES, RememberingReader, answerable, unanswerable
+
+_PLAIN_VOTE = ["chooser.screen=false", "chooser.merge_names=false", "chooser.non_person=1", "chooser.nearness=0"]
+_ALL_READ = ["stop_early=false", "last_word=0"]
+_STEPS = {
+    "the best passage alone": ["passages=1", *_PLAIN_VOTE, *_ALL_READ],
+    "a plain vote of 12": [*_PLAIN_VOTE, *_ALL_READ],
+    "+ no headings, refusals or echoes": [*_PLAIN_VOTE[1:], *_ALL_READ],
+    "+ one character's names merged": [*_PLAIN_VOTE[2:], *_ALL_READ],
+    '+ "who" wants a person': [*_PLAIN_VOTE[3:], *_ALL_READ],
+    "+ nearness to the question's words": _ALL_READ,
+    "+ the last word": ["stop_early=false"],
+    "+ stopping early: the default": [],
+}
+
+
+def mean_with_interval(values: Sequence[float], books: Sequence[str]) -> str:
+    mean = estimate([float(value) for value in values], books)
+    return f"{mean.value:.1f} ({mean.low:.1f} to {mean.high:.1f})"
+
+
+def verdicts(split: str) -> dict[tuple[str, str], dict[str, str]]:
+    """The model-labelled verdicts, by the question's id and the answer that was judged."""
+    with (FILES / f"verdicts-{split}.csv").open(encoding="utf-8") as stream:
+        return {(row["id"], row["answer"]): row for row in csv.DictReader(stream)}
+
+
+def steps(args: argparse.Namespace) -> None:
+    questions = answerable(args.data, "validation")
+    books = [question.story_id for question in questions]
+    rouge = narrkit.load(narrkit.Evaluator, "rouge")
+    votes = {step: narrkit.load(narrkit.Strategy, "vote", *settings) for step, settings in _STEPS.items()}
+    retriever = narrkit.load(narrkit.Retriever, "hybrid")
+    scores: dict[str, list[float]] = {step: [] for step in votes}
+    for question in questions:  # the outer loop, so that each book is indexed once
+        for step, vote in votes.items():
+            assert isinstance(vote, Vote)
+            vote.retriever = retriever
+            (answer,) = narrkit.read(RememberingReader(), [question], vote)
+            scores[step].append(rouge.score([narrkit.Prediction(answer.text, question.references)])[0]["rougeL"])
+    print("| Step | ROUGE-L | Change |\n|---|---|---|")
+    before = None
+    for step, own in scores.items():
+        change = mean_with_interval(list(np.subtract(own, before)), books) if before else ""
+        print(f"| {step} | {mean_with_interval(own, books)} | {change} |")
+        before = own
+
+
+def fit(args: argparse.Namespace) -> None:
+    judged = verdicts("validation")
+    vote = Vote()
+    rows, is_right, books = [], [], []
+    for question in answerable(args.data, "validation") + unanswerable(args.data, "validation"):
+        tally = vote.tally(RememberingReader(), question)
+        if not tally.pools:
+            continue
+        verdict = judged.get((question.id, tally.pools[0].text))
+        if verdict or not question.references:
+            rows.append(features(question, tally.pools[0], tally.readings))
+            is_right.append(verdict is not None and verdict["right"] == "yes")
+            books.append(question.story_id)
+    values = np.array([list(row.values()) for row in rows])
+    model = LogisticRegression(C=30, fit_intercept=False)
+    held_out = cross_val_predict(model, values, is_right, groups=books, cv=LeaveOneGroupOut(), method="predict_proba")
+    print(f"{len(rows)} answers. Each book held out in turn: AUC {roc_auc_score(is_right, held_out[:, 1]):.2f}")
+    print(dict(zip(rows[0], model.fit(values, is_right).coef_[0].round(2).tolist(), strict=True)))
+
+
+def doubt(args: argparse.Namespace) -> None:
+    judged = verdicts("test")
+    lines = narrkit.Run(args.run).predictions()
+    unjudged = [line for line in lines if (line["id"], line["prediction"]) not in judged]
+    lines = [line | judged[line["id"], line["prediction"]] for line in lines if line not in unjudged]
+    print(f"{len(lines)} answers have a verdict, and {len(unjudged)} have none.")
+    found = [line for line in lines if line["found"]]
+    right = [line for line in lines if line["right"] == "yes"]
+    for name, among, holds in (
+        ("right", lines, lambda line: line["right"] == "yes"),
+        ("found", lines, lambda line: line["found"]),
+        ("right, of those found", found, lambda line: line["right"] == "yes"),
+        ("supported by their evidence, of those right", right, lambda line: line["supported"] == "yes"),
+    ):
+        shares = [100.0 * holds(line) for line in among]
+        print(f"{name}: {mean_with_interval(shares, [line['story_id'] for line in among])} of {len(among)}")
+    _plot(lines, args.plot)
+
+    questions = unanswerable(args.data, "test")
+    answers = narrkit.read(RememberingReader(), questions, Vote())
+    for kind in ("own people", "another book"):
+        pairs = [pair for pair in zip(questions, answers, strict=True) if pair[0].slices["kind"] == kind]
+        flagged = [100.0 * (not answer.found) for _, answer in pairs]
+        books = [question.story_id for question, _ in pairs]
+        print(f"flagged, of unanswerable questions on {kind}: {mean_with_interval(flagged, books)} of {len(pairs)}")
+
+
+def _plot(lines: list[dict[str, object]], file: Path) -> None:
+    surest_first = sorted(lines, key=lambda line: -float(str(line["score"])))
+    answered = np.arange(1, len(lines) + 1)
+    accuracy = 100 * np.cumsum([line["right"] == "yes" for line in surest_first]) / answered
+    coverage = 100 * answered / len(lines)
+    last_found = sum(bool(line["found"]) for line in lines) - 1
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(coverage, accuracy, label="answers taken by score, the highest first")
+    axes.axhline(accuracy[-1], color="grey", linestyle="--", label="in any order")
+    axes.plot(coverage[last_found], accuracy[last_found], "ko", label="all that are found")
+    axes.set(xlabel="Coverage, % of questions", ylabel="Right, % (model-labelled)", xlim=(0, 100), ylim=(0, 102))
+    axes.legend(frameon=False)
+    figure.savefig(file, dpi=110)
+
+
+def main() -> None:
+    trials = {"steps": steps, "fit": fit, "doubt": doubt}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("trial", choices=trials)
+    parser.add_argument("data", type=Path, help="the folder with validation.jsonl and test.jsonl")
+    parser.add_argument("run", type=Path, nargs="?")
+    parser.add_argument("--plot", type=Path, default=Path("coverage.png"))
+    args = parser.parse_args()
+    trials[args.trial](args)
+
+
+if __name__ == "__main__":
+    main()
