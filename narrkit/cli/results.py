@@ -12,6 +12,7 @@ from narrkit.core.terminal import printable
 from narrkit.documents.sheets import interval
 
 if TYPE_CHECKING:
+    from narrkit.api.sizing import Launch
     from narrkit.config.job import Job
     from narrkit.runs.folder import Run
     from narrkit.sweeps.summary import Sweep
@@ -85,7 +86,13 @@ def _metric_rows(run: "Run") -> list[list[str]]:
     return rows
 
 
-def print_dry_run(command: str, args: Namespace, compose: "Callable[[Sequence[str]], Job]", data: Path | None) -> int:
+def print_dry_run(
+    command: str,
+    args: Namespace,
+    compose: "Callable[[Sequence[str]], Job]",
+    data: Path | None,
+    launch: "Launch | None" = None,
+) -> int:
     from narrkit.api.sizing import estimate_memory
     from narrkit.sweeps.plans import launcher_for, plans_of
 
@@ -94,7 +101,7 @@ def print_dry_run(command: str, args: Namespace, compose: "Callable[[Sequence[st
         jobs = {plan.label: compose(plan.overrides) for plan in plans_of(command, args.overrides)}
     else:
         jobs = {"": compose(args.overrides)}
-    estimates = {label: estimate_memory(job, data, args.split) for label, job in jobs.items()}
+    estimates = {label: estimate_memory(job, data, args.split, launch) for label, job in jobs.items()}
     if args.json:
         print_json([{"job": label, **asdict(size), "fits": size.fits} for label, size in estimates.items()])
         return 0
@@ -102,9 +109,9 @@ def print_dry_run(command: str, args: Namespace, compose: "Callable[[Sequence[st
     for label, size in estimates.items():
         name = label or ", ".join(size.models) or "no local model"
         counts = [_count(size.parameters), _count(size.trainable)]
-        memory = [f"{size.memory / 1e9:.1f} GB", f"{size.available / 1e9:.1f} GB"]
+        memory = [f"{size.memory / 1e9:.1f} GB", f"{size.available / 1e9:.1f} GB", size.device]
         rows.append([name, *counts, *memory, "fits" if size.fits else "does not fit"])
-    print_table(["job", "parameters", "trainable", "memory", "available", ""], rows)
+    print_table(["job", "parameters", "trainable", "memory", "available", "device", ""], rows)
     return 0
 
 

@@ -35,19 +35,22 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from narrkit.sweeps.launching import accelerate_flags
+    from narrkit.api.sizing import Launch
+    from narrkit.sweeps.launching import accelerate_for
     from narrkit.sweeps.training import Training
     from narrkit.training.processes import is_main_process
 
-    if accelerate_flags(args.processes, args.accelerate) and not args.multirun:
+    accelerate = accelerate_for(args.processes, args.accelerate)
+    if accelerate and not args.multirun:
         raise InputError("--processes is for the jobs of a sweep, even of one job. Add -m.")
     if args.dry_run:
-        return print_dry_run("train", args, partial(_checked_job, args), args.data[0] if args.data else None)
+        launch = Launch(accelerate.processes, accelerate.is_sharded) if accelerate else None
+        return print_dry_run("train", args, partial(_checked_job, args), args.data[0] if args.data else None, launch)
     if not args.data or not args.out:
         raise InputError("Training needs --data with a corpus or examples, and --out with a folder for the model.")
     if args.multirun:
-        launch = {"processes": args.processes, "accelerate": args.accelerate}
-        sweep = narrkit.sweep_training(args.data, *args.overrides, out=args.out, **_data_flags(args), **launch)
+        each_job = {"processes": args.processes, "accelerate": args.accelerate}
+        sweep = narrkit.sweep_training(args.data, *args.overrides, out=args.out, **_data_flags(args), **each_job)
         return print_sweep(sweep, args.json, args.format)
 
     training = Training(args.data, args.overrides, args.out, **_data_flags(args))

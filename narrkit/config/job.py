@@ -1,7 +1,6 @@
 """The components of one command, from the arguments that the command line and the Python API share."""
 
 import dataclasses
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,10 +10,18 @@ from pydantic import NonNegativeInt
 from narrkit.config.build import build, describe, parts, validate
 from narrkit.config.compose import CELLS, choose_evaluators, compose
 from narrkit.config.experiments import Experiment, experiment_in, last_value, with_experiment_typed
-from narrkit.config.overrides import SHORTCUTS, Override, is_for_launcher, is_hydra_form, key_of, read_overrides
+from narrkit.config.overrides import (
+    SHORTCUTS,
+    Override,
+    dotted_keys,
+    is_for_launcher,
+    is_hydra_form,
+    key_of,
+    read_overrides,
+)
 from narrkit.config.schema import Config, default_of, settings_of
 from narrkit.core.errors import InputError, unknown
-from narrkit.core.interfaces import Evaluator
+from narrkit.core.interfaces import Component, Evaluator
 from narrkit.registry.entries import installed
 
 CONFIG_DIR = "config_dir"
@@ -43,8 +50,6 @@ class Job:
     seed: int
     names_evaluators: bool = True
     """Whether the user chose or set the evaluators. If not, the data may have a say."""
-    names_precision: bool = True
-    """Whether the main model's precision comes from the user, a preset or an experiment, and not from a default."""
 
     @classmethod
     def compose(cls, command: str, overrides: Sequence[str], settings: Mapping[str, object]) -> "Job":
@@ -71,14 +76,11 @@ class Job:
         config = compose(command, main, [*experiment.hydra_choice, *hydra_forms], overrides, dataset_evaluators)
         job = cls.from_config(config, {})
 
-        names_precision = (
-            bool(experiment.name)
-            or any(key_of(form).endswith("precision") for form in hydra_forms)
-            or _gives_precision(overrides, main)
-            or _differs_in_precision(job.components.get(main))
-        )
-        names_evaluators = chooses_evaluators or "evaluator" in top_keys
-        return replace(job, names_evaluators=names_evaluators, names_precision=names_precision)
+        if "qa" in config and not isinstance(config["qa"], Component):
+            named = _named_for_strategy(job, experiment, hydra_forms, overrides)
+            strategy = job.components["qa"].suited_to(job.components["reader"], named)
+            job = replace(job, components={**job.components, "qa": strategy})
+        return replace(job, names_evaluators=chooses_evaluators or "evaluator" in top_keys)
 
     @classmethod
     def from_config(cls, config: Config, ready: Mapping[str, Any]) -> "Job":
@@ -142,14 +144,25 @@ def _build_evaluators(nodes: Any) -> dict[str, Evaluator]:
     return {name: build("evaluator", node, f"evaluator.{name}") for name, node in nodes.items()}
 
 
-def _gives_precision(overrides: Sequence[Override], main: str) -> bool:
-    """Whether one sets the main model's precision, or passes the model or its component as an object."""
+def _named_for_strategy(
+    job: Job, experiment: Experiment, hydra_forms: Sequence[str], overrides: Sequence[Override]
+) -> set[str]:
+    """The settings of `qa` that the user has given, and "precision" if they have given the reader's."""
+    keys = [*experiment.keys, *map(key_of, hydra_forms)]
     for override in overrides:
-        key = override.in_full(main).key
-        is_name = isinstance(override.value, str | os.PathLike)
-        if key == f"{main}.model.precision" or (key in (main, f"{main}.model") and not is_name):
-            return True
-    return False
+        keys += dotted_keys({override.key: override.value})
+        is_built = dataclasses.is_dataclass(override.value) or isinstance(override.value, Component)
+        if is_built and override.key in ("reader", "model", "reader.model"):
+            keys.append("precision")  # whoever built it chose that
+
+    named = {"precision"} if _differs_in_precision(job.components["reader"]) else set()
+    for key in keys:
+        path = Override(key.rpartition("@")[2], None).in_full("reader").path
+        if path[0] == "qa" and len(path) > 1:
+            named.add(path[1])
+        elif path == ["reader", "model", "precision"]:
+            named.add("precision")
+    return named
 
 
 def _differs_in_precision(component: Any) -> bool:

@@ -14,6 +14,7 @@ from types import FrameType
 from typing import NamedTuple
 
 import psutil
+import yaml
 
 from narrkit.config.launchers import Launcher
 from narrkit.core.errors import InputError, first_line, require_positive, unknown
@@ -35,11 +36,26 @@ OnReport = Callable[[int, Report], None]
 """Called with the number of each job that has ended."""
 
 
-def accelerate_flags(processes: int | None, config: str | Path | None) -> list[str]:
-    """The flags of `accelerate launch` for each job, or none for jobs of one process."""
+class Accelerate(NamedTuple):
+    """How each job is run under `accelerate launch`."""
+
+    processes: int
+    config_file: Path
+
+    @property
+    def flags(self) -> list[str]:
+        return [f"--config_file={self.config_file}", f"--num_processes={self.processes}"]
+
+    @property
+    def is_sharded(self) -> bool:
+        return yaml.safe_load(self.config_file.read_bytes()).get("distributed_type") == "FSDP"
+
+
+def accelerate_for(processes: int | None, config: str | Path | None) -> Accelerate | None:
+    """`config` is a file, or the name of one that narrkit or a plugin ships. None stands for jobs of one process."""
     require_positive(processes=processes)
     if config is None and processes in (None, 1):
-        return []
+        return None
     if processes is None:
         raise InputError("--accelerate needs the number of processes for each job. Add --processes N.")
     shipped = {}
@@ -48,7 +64,7 @@ def accelerate_flags(processes: int | None, config: str | Path | None) -> list[s
     file = shipped.get(str(config or "ddp"), Path(str(config)))
     if not file.is_file():
         raise unknown("accelerate config or file", str(config), shipped)
-    return [f"--config_file={file.resolve()}", f"--num_processes={processes}"]
+    return Accelerate(processes, file.resolve())
 
 
 def run_here(jobs: Sequence[Work], on_report: OnReport) -> None:

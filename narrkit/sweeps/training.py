@@ -15,7 +15,7 @@ from narrkit.registry.entries import installed
 from narrkit.runs.evaluate import evaluate
 from narrkit.runs.folder import Run
 from narrkit.sweeps.grid import Grid
-from narrkit.sweeps.launching import accelerate_flags
+from narrkit.sweeps.launching import accelerate_for
 from narrkit.sweeps.plans import Plan, launcher_for, plans_of
 from narrkit.sweeps.summary import Sweep
 from narrkit.training.prepared import Prepared
@@ -120,7 +120,8 @@ def sweep_training(
         for plan in plans:
             replace(base, overrides=plan.overrides).check()
         launcher = launcher_for("train", overrides)
-        grid = Grid(plans, partial(_train, base), launcher, base.run_names, accelerate_flags(processes, accelerate))
+        launch = accelerate_for(processes, accelerate)
+        grid = Grid(plans, partial(_train, base), launcher, base.run_names, launch.flags if launch else ())
         return grid.run(folder)
 
 

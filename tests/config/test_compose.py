@@ -192,7 +192,7 @@ def test_the_data_has_a_say_in_the_evaluators_only_if_the_user_has_none(add_plug
     [
         ([], {}, False),
         (["model=flan-t5-small"], {"reader": "prompt"}, False),
-        (["reader=tfidf"], {}, False),
+        (["qa.int8=true", "precision=float32"], {}, False),
         (["precision=float32"], {}, True),
         (["reader.model.precision=float32"], {}, True),
         (["model=ul2"], {}, True),
@@ -201,5 +201,11 @@ def test_the_data_has_a_say_in_the_evaluators_only_if_the_user_has_none(add_plug
         ([], {"reader": FirstWord()}, True),
     ],
 )
-def test_a_job_knows_whether_its_precision_was_named(overrides, keywords, is_named):
-    assert Job.compose("ask", overrides, keywords).names_precision == is_named
+def test_a_named_precision_is_kept_for_long_stories(overrides, keywords, is_named):
+    assert Job.compose("ask", overrides, keywords).components["qa"].int8 != is_named
+
+
+@pytest.mark.parametrize("override", ["retriever=hybrid", "qa.retriever=hybrid", "retriever@qa.retriever=hybrid"])
+def test_a_reader_without_a_model_keeps_a_retriever_that_was_named(override):
+    assert config("ask", "reader=tfidf")["qa"]["retriever"]["component"] == "lexical"
+    assert config("ask", "reader=tfidf", override)["qa"]["retriever"]["component"] == "hybrid"

@@ -55,6 +55,13 @@ def test_an_experiment_may_hold_hydras_sweep_and_launcher():
         compose("experiment=grid")
 
 
+def test_an_experiment_names_a_precision_only_by_setting_one():
+    write("experiment/silent.yaml", f"{GLOBAL}seed: 1")
+    write("experiment/exact.yaml", f"{GLOBAL}reader: {{model: {{precision: float32}}}}")
+    write("experiment/child.yaml", f"{GLOBAL}defaults: [exact]")
+    assert [compose(f"experiment={name}").components["qa"].int8 for name in ("silent", "child")] == [True, False]
+
+
 def test_one_cell_needs_no_sweep():
     write("experiment/two.yaml", f"{GLOBAL}cells: {{a: [seed=1], b: [reader=tfidf]}}")
     assert compose("experiment=two", "cells=a").seed == 1

@@ -63,6 +63,12 @@ def test_a_dry_run_counts_a_large_model_without_the_hub(model, billions):
     assert round(narrkit.dry_run("eval", model=model).parameters / 1e9, 2) == billions
 
 
+def test_a_dry_run_sizes_a_job_as_its_processes_would_hold_it(cli):
+    sweep = ("train", "-m", "--dry-run", "--json", "model=t5-3b", "--processes", "2", "--accelerate")
+    (copied,), (sharded,) = (json.loads(cli(*sweep, config).out) for config in ("ddp", "fsdp"))
+    assert sharded["memory"] < copied["memory"]
+
+
 def test_a_dry_run_counts_what_lora_trains(cli, tiny):
     sweep = ("train", "-m", "--dry-run", f"model={tiny('t5')}", "adapter=none,lora", "trainer.lora_rank=1", "--json")
     full, lora = json.loads(cli(*sweep).out)
