@@ -134,6 +134,8 @@ def _check_choices(trial: ReaderTrial) -> None:
 
 
 def _check_directions(evaluator: Evaluator) -> None:
+    if {"higher_is_better", "lower_is_better"} & vars(evaluator).keys():
+        raise Skipped("It has a setting of its own named higher_is_better or lower_is_better.")
     higher, lower = evaluator.higher_is_better, evaluator.lower_is_better
     if isinstance(higher, str) or isinstance(lower, str):
         raise Breach('higher_is_better and lower_is_better are tuples of metric names. Write ("name",), with a comma.')

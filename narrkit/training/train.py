@@ -15,9 +15,7 @@ from narrkit.documents.sheets import as_csv
 from narrkit.models import memory
 from narrkit.training.folder import RECORD, Record, delete_checkpoints, earlier_training, require_same_training
 from narrkit.training.processes import is_main_process, main_process_first
-from narrkit.training.sources import Sources
-from narrkit.training.sources import as_paths as as_paths
-from narrkit.training.sources import check_sources as check_sources
+from narrkit.training.sources import Sources, as_paths, check_sources
 
 if TYPE_CHECKING:
     from narrkit.training.loop import History

@@ -156,6 +156,17 @@ def test_the_components_that_those_are_made_from_keep_it(component):
     check(component)
 
 
+def test_an_evaluator_may_have_its_own_setting_for_a_direction():
+    @dataclass
+    class Released(Evaluator):
+        higher_is_better: bool = True
+
+        def score(self, predictions):
+            return [{} for _ in predictions]
+
+    check(Released())
+
+
 def test_a_reader_is_set_up_before_it_is_tried():
     @dataclass
     class Seeded(Reader):
