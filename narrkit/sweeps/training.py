@@ -59,7 +59,9 @@ class Training:
         for path, overrides in zip(self.eval_data, self._evaluations(job), strict=True):
             evaluation = Job.compose("eval", overrides, {})
             check_source(evaluation.components["dataset"], path)
-            check_settings(evaluation)
+            # The models of `qa` are fetched only once a story is long enough to need them.
+            needed = {kind: component for kind, component in evaluation.components.items() if kind != "qa"}
+            check_settings(replace(evaluation, components=needed))
 
     def run(self) -> list[Run]:
         job = training_job(self.overrides)
