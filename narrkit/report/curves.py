@@ -12,7 +12,7 @@ from narrkit.report.setups import Setup, setup_of
 from narrkit.report.systems import Metric, Score, System
 
 # The settings that say how much to train on.
-_AMOUNTS = frozenset({"trainer.max_steps", "trainer.max_examples", "dataset.limit"})
+_AMOUNTS = frozenset({"trainer.max_steps", "trainer.max_examples"})
 _NAME = "name"  # the trait that a label always opens with
 
 Setups = Mapping[System, Setup]
@@ -80,7 +80,7 @@ def figures_of(sections: Sequence[Section]) -> list[Figure]:
             by_size.panels.append(_panel(section, sizes, _size_traits(sizes, setups)))
 
         examples = {system: setup.examples for system, setup in setups.items() if setup.examples is not None}
-        traits = {system: _example_traits(setups[system]) for system in examples}
+        traits = _example_traits({system: setups[system] for system in examples})
         if _any_varies(examples, traits):
             by_examples.panels.append(_panel(section, examples, traits))
     return [figure for figure in (by_size, by_examples) if figure.panels]
@@ -91,9 +91,12 @@ def _any_varies(counts: Mapping[System, int], traits: Traits) -> bool:
     return any(traits[a] == traits[b] and counts[a] != counts[b] for a, b in combinations(counts, 2))
 
 
-def _example_traits(setup: Setup) -> dict[str, str]:
-    traits = {key: value for key, value in setup.settings.items() if key not in _AMOUNTS}
-    return {_NAME: str(setup.model), **traits}
+def _example_traits(setups: Setups) -> Traits:
+    """Every setting that varies parts the curves, but for those that say how much to train on."""
+    parting: set[str] = set()
+    for a, b in combinations(setups.values(), 2):
+        parting |= a.differences(b) - _AMOUNTS
+    return {system: {_NAME: str(setup.model)} | setup.only(parting) for system, setup in setups.items()}
 
 
 def _size_traits(sizes: Mapping[System, int], setups: Setups) -> Traits:
@@ -101,7 +104,7 @@ def _size_traits(sizes: Mapping[System, int], setups: Setups) -> Traits:
     parting: set[str] = set()
     for a, b in combinations([setups[system] for system in sizes], 2):
         if (a.component, a.model) == (b.component, b.model):
-            parting.update(key for key in a.settings if b.settings.get(key, a.settings[key]) != a.settings[key])
+            parting |= a.differences(b)
 
     trained_sizes = defaultdict(set)
     for system, size in sizes.items():
@@ -116,7 +119,7 @@ def _size_traits(sizes: Mapping[System, int], setups: Setups) -> Traits:
         is_trained = setup.examples is not None
         family = "" if is_trained and is_one_recipe else setup.family
         name = " ".join(filter(None, [setup.component, family, "after training" if is_trained else ""]))
-        traits[system] = {_NAME: name} | {key: value for key, value in setup.settings.items() if key in parting}
+        traits[system] = {_NAME: name} | setup.only(parting)
     return traits
 
 

@@ -1,5 +1,6 @@
 """A section of the report: the runs that were made on one set of items."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import PurePath
@@ -20,7 +21,7 @@ class Section:
     """Its `metrics` and `verdicts` open with the main one, and its `systems` with the best on that."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        labelled = zip(labels_of(runs), runs, strict=True)
+        labelled = zip(_short_labels(runs), runs, strict=True)
         systems = [System(label, run, number) for number, (label, run) in enumerate(labelled)]
         self.metrics = metrics_of(systems)
         self.verdicts = [verdict_on(metric, systems) for metric in self.metrics]
@@ -41,7 +42,7 @@ class Section:
         path = (self.systems[0].run.config().get("data") or {}).get("path")
         if path and split == "all":
             return PurePath(path).name or name
-        return self.dataset.replace(":", " ", 1)
+        return self.dataset.replace(":", " ", 1).replace(",", ", ")
 
     @cached_property
     def main_scores(self) -> dict[System, Score]:
@@ -74,3 +75,13 @@ class Section:
             if file.is_file():
                 tables += [table for table in yaml.safe_load(file.read_bytes()) if table["data"] == self.dataset]
         return tables
+
+
+def _short_labels(runs: Sequence[Run]) -> list[str]:
+    """The runs' labels. A sweep's `trainer.epochs=2,seed=1/eval-1-quiz` is `epochs=2 seed=1`, if that is clear."""
+    labels = labels_of(runs)
+    short = []
+    for label in labels:
+        job = re.sub(r"/eval-\d+-[^/]*$", "", label)
+        short.append(re.sub(r"(^|,)(?:[\w-]+\.)*(?=[\w-]+=)", " ", job).strip())
+    return short if len(set(short)) == len(short) else labels

@@ -1,6 +1,6 @@
 """What a run's system was: its settings, the size of its model, and how many examples it was trained on."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,11 +27,19 @@ class Setup:
         name = (self.model or "").rpartition("/")[2].removesuffix("-Instruct")
         return name.rpartition("-")[0]
 
+    def differences(self, other: "Setup") -> set[str]:
+        """The settings that both have, with other values. A run of an earlier release lacks some."""
+        shared = self.settings.keys() & other.settings.keys()
+        return {key for key in shared if self.settings[key] != other.settings[key]}
+
+    def only(self, keys: Collection[str]) -> dict[str, str]:
+        return {key: value for key, value in self.settings.items() if key in keys}
+
 
 def setup_of(run: Run) -> Setup:
     kind = run.results["kind"]
-    main = run.config().get(kind) or {}  # answers that were made elsewhere have no reader
-    settings = _flat(main, kind)
+    config = run.config()
+    settings = _flat(config.get(kind, {}), kind) | _flat(config.get("qa", {}), "qa")
     model = settings.get(f"{kind}.model.id")
     parameters = None
     for loaded in run.results["provenance"]["models"]:
@@ -44,10 +52,10 @@ def setup_of(run: Run) -> Setup:
         trainer = training["config"]["trainer"]
         model = trainer["model"]["id"]
         examples = min(training["examples"], training["steps"] * trainer["batch_size"])
-        for group, config in training["config"].items():
-            settings |= _flat(config, group)
+        for group, own in training["config"].items():
+            settings |= _flat(own, group)
     settings = {key: value for key, value in settings.items() if not key.endswith(_NOT_SETTINGS)}
-    return Setup(main.get("component", ""), model, parameters, examples, settings)
+    return Setup(settings.get(kind, ""), model, parameters, examples, settings)
 
 
 def _flat(config: Any, key: str) -> dict[str, str]:

@@ -17,7 +17,7 @@ STORED_RECORD = Path(__file__).parents[1] / "stored/1/checkpoint/training.json"
 
 def trained(job, source, base="t5-base", parameters=220_000_000, examples=1000, steps=100, seed=0, **trainer):
     """Copies a run into the sweep, as that of a model which was trained in steps of 16 examples."""
-    folder = Path("sweep", job, f"eval-{source}")
+    folder = Path("sweep", job, f"eval-1-{source}")
     shutil.copytree(source, folder)
     config = narrkit.Run(folder).config() | {"reader": {"component": "parrot", "model": {"id": job}}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
@@ -59,6 +59,7 @@ def test_one_recipe_is_one_curve_with_a_panel_for_each_benchmark(page):
     assert texts(page, ".panel .caption bdi") == ["tales.jsonl", "films.jsonl"]
     drawn = page.locator(".panel").first.locator("text").all_text_contents()
     assert {"220M", "2.85B", "19.5B", "75.00", "1 failed", "plain"} <= set(drawn)
+    assert texts(page, ".result .name")[-3:] == ["3b", "base", "ul2"]
     assert page.locator(".curve").count() == 4
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
@@ -83,6 +84,9 @@ def test_examples_are_the_axis_only_where_their_number_is_what_varies():
     trained("slow", "half", examples=500, learning_rate=0.1)
     trained("fast", "all", examples=1000, learning_rate=0.2)
     assert lines() == {}
+    later_setting = yaml.safe_load(Path("sweep/fast/eval-1-all/config.yaml").read_text())
+    later_setting["reader"]["added_in_a_later_release"] = True
+    Path("sweep/fast/eval-1-all/config.yaml").write_text(yaml.safe_dump(later_setting))
     trained("fast-untrained", "half", steps=0, learning_rate=0.2)
     trained("fast-brief", "half", steps=2, learning_rate=0.2)
     trained("fast-brief-again", "all", steps=2, seed=1, learning_rate=0.2)

@@ -107,6 +107,7 @@ def test_long_names_and_many_groups_fit_a_phone_in_a_dark_theme(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
     show(page, *runs)
+    assert texts(page, ".result .name")[0] == "precision=bfloat16 precision=bfloat16 seed=40"
     shown = texts(page, ".slice > .chart .group")
     assert (len(shown), shown[0][-7:]) == (8, "4 n = 5")
     page.get_by_text("33 more").click()

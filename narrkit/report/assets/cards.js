@@ -130,7 +130,7 @@ function row(who, cell, score) {
 
 // `metric` is the place in `data.metrics` of the one to show.
 function card(item, data, metric) {
-  const labels = [item.id, ...Object.entries(item.slices).map(([name, group]) => `${name}: ${group}`)];
+  const labels = [`id: ${item.id}`, ...Object.entries(item.slices).map(([name, group]) => `${name}: ${group}`)];
   const about = element("div", "about faint", element("span", "", labels.join(" · ")));
   const shown = data.metrics[metric];
   if (shown) about.append(element("span", "score-name", `${shown.name}, ${shown.direction}`));
