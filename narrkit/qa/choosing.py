@@ -14,13 +14,14 @@ from narrkit.core.records import Question, Span
 from narrkit.qa.cast import cast_of, have_other_titles, is_name
 from narrkit.qa.evidence import cite
 from narrkit.qa.readings import Reading
-from narrkit.qa.screening import asks_for_a_person, is_an_answer, may_be_a_person
+from narrkit.qa.screening import asks_for_a_person, is_an_answer, is_made_up_count, may_be_a_person
 from narrkit.qa.search import index_of
 from narrkit.text.sentences import sentences
 from narrkit.text.words import key_stems, words
 
 _SAME_ANSWER = 0.5
 """The least agreement of two answers in one pool."""
+_MADE_UP_COUNT_WEIGHT = 0.05
 _LEAST_WEIGHT = 1e-6
 
 
@@ -69,7 +70,7 @@ class AgreementChooser(Chooser):
     merge_names: bool = True
     """Count the names of one character as one answer."""
     screen: bool = True
-    """Leave out headings, refusals and the question's own words."""
+    """Leave out headings, refusals and the question's own words, and discount a count that the passage lacks."""
 
     def rank(self, question: Question, readings: Sequence[Reading]) -> list[Pool]:
         answers = [reading for reading in readings if not self.screen or is_an_answer(question, reading)]
@@ -95,6 +96,8 @@ class AgreementChooser(Chooser):
         weight = reading.votes * reading.confidence * reading.passage.relevance * math.exp(self.nearness * nearness)
         if not question.choices and asks_for_a_person(question.text) and not may_be_a_person(reading.answer.text):
             weight *= self.non_person
+        if self.screen and not question.choices and is_made_up_count(reading):
+            weight *= _MADE_UP_COUNT_WEIGHT
         return Ballot(reading, tuple(evidence), nearness, max(weight, _LEAST_WEIGHT))
 
     def _support(self, question: Question, answer: str, ballots: Sequence[Ballot]) -> float:

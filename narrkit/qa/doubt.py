@@ -11,15 +11,18 @@ from pydantic import Field
 from narrkit.core.errors import unknown
 from narrkit.core.interfaces import Component
 from narrkit.core.records import Question
+from narrkit.qa.cast import is_name
 from narrkit.qa.choosing import Pool
 from narrkit.qa.readings import Reading
 from narrkit.qa.screening import declines
 from narrkit.qa.search import LEAST_RELEVANCE, index_of
-from narrkit.text.words import words
+from narrkit.text.words import key_stems, words
 
 # `python benchmarks/novels.py fit` prints these.
 _FITTED_WEIGHTS = {
     "constant": -5.0,
+    "quoted": 0.0,
+    "is_name": 0.0,
     "share": 2.0,
     "confidence": 2.0,
     "nearness": 1.0,
@@ -81,8 +84,12 @@ class WordsDoubt(Doubt):
 
 def features(question: Question, pool: Pool, readings: Sequence[Reading]) -> dict[str, float]:
     """What tells a right answer from a wrong one."""
+    answer_stems = key_stems(pool.text)
+    evidence_stems = key_stems(" ".join(span.text for span in pool.ballots[0].evidence))
     return {
         "constant": 1.0,
+        "quoted": len(answer_stems & evidence_stems) / max(len(answer_stems), 1),
+        "is_name": float(is_name(pool.text)),
         "share": pool.share,
         "confidence": max(ballot.reading.confidence for ballot in pool.ballots),
         "nearness": max(ballot.nearness for ballot in pool.ballots),

@@ -16,6 +16,8 @@ _DECLINES = re.compile(
 _OPTION_LABEL = re.compile(r"\(?[a-z]\)\.?|\(?[ivx]+[).]+")
 """Flan-T5 sometimes answers as if it had been given options."""
 _CHAPTER_NUMBER = re.compile(r"(?:chapter|part|book|volume) (?:\d+|[ivxlc]+)\W*", re.IGNORECASE)
+_SMALL_COUNT = re.compile(r"([0-9])(?: \w+)?")
+_NUMBER_WORDS = words("zero one two three four five six seven eight nine")
 
 _ASKS_WHO = re.compile(r"(?:^(?:\w+ )?|, )who[m]?\b|\bwho[m]?\W*$", re.IGNORECASE)
 _ASKS_FOR_A_DESCRIPTION = re.compile(r"[Ww]ho (?:is|was|are|were) (?:[A-Z][\w.]* ?)+(?:in the \w+)?\W*")
@@ -51,6 +53,14 @@ def asks_for_a_person(question: str) -> bool:
 def may_be_a_person(answer: str) -> bool:
     has_a_name = is_name(answer) or any(word[:1].isupper() for word in answer.split()[1:])
     return has_a_name or bool(key_stems(answer) & _PEOPLE) or any(map(_AGENT_NOUN.fullmatch, words(answer)))
+
+
+def is_made_up_count(reading: Reading) -> bool:
+    """Whether it is a small number that the passage does not have. Flan-T5 falls back on one for any "how many"."""
+    count = _SMALL_COUNT.fullmatch(reading.answer.text)
+    if not count:
+        return False
+    return {count[1], _NUMBER_WORDS[int(count[1])]}.isdisjoint(words(reading.passage.span.text))
 
 
 def _is_heading(question: Question, reading: Reading) -> bool:

@@ -91,6 +91,10 @@ def test_who_wants_a_person_unless_it_asks_what_someone_is():
     assert ranked("Who is Slasher?", "a dog", "a dog", "Balthus")[0] == "a dog"
 
 
+def test_a_count_that_the_passage_lacks_loses_to_one_that_it_has():
+    assert ranked("How many goats had she?", "2", "2", "2", "5", passage="She had five goats.") == ["5", "2"]
+
+
 def test_options_that_share_words_do_not_vote_together():
     options = ("the red hat", "the red cap", "the red box", "a goat")
     assert ranked("What was lost?", *options, "a goat", choices=options)[0] == "a goat"
