@@ -87,7 +87,13 @@ def kill_and_compare(words: list[str], files: list[str], rng: random.Random) -> 
 
 def main() -> None:
     rng = random.Random(0)
-    for library in ("narrkit.api", "narrkit.training.loop", "narrkit.backends.pytorch.penalties", "lemminflect", "rouge_score"):
+    for library in (
+        "narrkit.api",
+        "narrkit.training.loop",
+        "narrkit.backends.pytorch.penalties",
+        "lemminflect",
+        "rouge_score",
+    ):
         import_module(library)
     with TemporaryDirectory() as folder, chdir(folder):
         write_inputs()

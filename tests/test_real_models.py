@@ -27,6 +27,8 @@ def test_flans_output_layer_survives_being_trained_and_saved(quiz):
 
 def test_names_come_back_spelt_as_in_the_story():
     assert narrkit.ask(STORIES["goat"], "Who lost her goat?", model="t5-small").text == "Zoë Muñoz"
+    alike = "Pía slept by the stove. Púa mended the boat."
+    assert narrkit.ask(alike, "Who mended the boat?", model="flan-t5-small").text == "Púa"
 
 
 @pytest.mark.parametrize("reader", ["extractive", "parrot"])

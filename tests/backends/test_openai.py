@@ -211,10 +211,13 @@ def test_a_reply_ends_before_a_stop_string_and_one_lost_sample_costs_no_other(se
 @pytest.mark.parametrize("repeated", ["", "Q: Why ", "Q: Why did he go?\nA: He was cold.\n\nQ: Why "])
 def test_a_reply_goes_on_from_its_opening_however_much_of_it_the_server_repeats(server, repeated):
     server.odd = lambda request: said(f"{repeated}was he cold?\nA: It snowed.")
-    assert (
-        reply_to(Chat("Ending: He went.", opening="Q: Why did he go?\nA: He was cold.\nQ: Why")).text == "was he cold?"
-    )
-    assert server.requests[0]["messages"][1] == {"role": "assistant", "content": "Q: Why did he go?\nA: He was cold."}
+    example = ("Ending: Ada wept.", "Q: Why?\nA: Her cat died.\nQ: Why did it die?\nA: It was old.")
+    chat = Chat("Ending: He went.", examples=(example,), opening="Q: Why did he go?\nA: He was cold.\nQ: Why")
+    assert reply_to(chat).text == "was he cold?"
+    shown, went_on, asked = (message["content"] for message in server.requests[0]["messages"])
+    assert went_on == "Q: Why did it die?"
+    assert shown.endswith('Her cat died.\n\nGo on from there. Begin with "Q: Why".')
+    assert asked.endswith('He was cold.\n\nGo on from there. Begin with "Q: Why".')
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ class Session:
         limit = self._token_limit(sample, allowance)
         if isinstance(prompt, str):
             return request | {"prompt": prompt, "max_tokens": limit}
-        chat = as_request(prompt)
+        chat = as_request(prompt, decoding.one_line)
         if _SYSTEM_TURN in refused:
             chat = without_system_turn(chat)
         length_key = _OTHER_LENGTH_KEY[self.length_key] if self.length_key in refused else self.length_key
@@ -129,8 +129,8 @@ class Session:
 
     def _token_limit(self, sample: Sample, allowance: int) -> int:
         limit = sample.decoding.max_tokens
-        if isinstance(sample.prompt, Chat):  # the reply repeats the start of its line
-            limit += estimated_tokens(sample.prompt.opening.rpartition("\n")[2])
+        if isinstance(sample.prompt, Chat):  # the reply may repeat its opening
+            limit += estimated_tokens(sample.prompt.opening)
         if self.learnt.context_length:  # vLLM refuses a limit that the context cannot hold
             room = self.learnt.context_length - estimated_tokens(sample.prompt) - limit
             allowance = max(min(allowance, room), 0)
