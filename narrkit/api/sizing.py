@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from narrkit.models.checkpoint import HubError
 from narrkit.models.info import ModelSize
 from narrkit.models.memory import ModelKey
 from narrkit.models.ready import check_settings, models_of
+from narrkit.qa.reading import is_long
 from narrkit.training.prepared import MANIFEST, Prepared
 from narrkit.training.processes import is_sharded, process_count
 from narrkit.training.trainer import OPTIMIZER_BYTES, Trainer
@@ -66,7 +67,10 @@ def estimate_memory(job: Job, data: Path | None, split: str | None, launch: Laun
     """The size of a job whose settings a real run would take. By default it is launched as this process was."""
     # A large preset is sized with no hub, and "does not fit" is an answer here.
     check_settings(job, excused=(HubError, machine.TooLargeError))
-    lengths = _input_lengths(job, data, split)
+    questions = _questions(job, data, split)
+    lengths = _input_lengths(job, data, questions)
+    if not any(map(is_long, questions)):  # only a long story is searched, so only then does a retriever's model load
+        job = replace(job, components={kind: part for kind, part in job.components.items() if kind != "qa"})
     trainer = job.components.get("trainer")
     if trainer:
         launch = launch or Launch(process_count(), is_sharded())
@@ -144,17 +148,22 @@ def _activation_bytes(trainer: Trainer, config: Any, lengths: list[int]) -> int:
     return (kept + logits) * machine.BYTES[trainer.model.precision]
 
 
-def _input_lengths(job: Job, data: Path | None, split: str | None) -> list[int]:
-    """About how many tokens each has, if the data is of a sort that shows it."""
+def _questions(job: Job, data: Path | None, split: str | None) -> list[Question]:
+    """The first questions of the data, if it has any."""
     dataset = job.components.get("dataset")
+    if not data or not dataset or "generator" in job.components or MANIFEST.is_in(data):
+        return []
+    items = islice(load_items(dataset, data, split or dataset.default_split, object), _ITEMS_MEASURED)
+    return [item for item in items if isinstance(item, Question)]
+
+
+def _input_lengths(job: Job, data: Path | None, questions: list[Question]) -> list[int]:
+    """About how many tokens each has, if the data is of a sort that shows it."""
     if "generator" in job.components:
         return _STORY_PROMPTS
     if data and MANIFEST.is_in(data):
         examples = islice(Prepared(data).examples("train"), _ITEMS_MEASURED)
         characters = [len(example.input) for example in examples]
-    elif data and dataset:
-        items = islice(load_items(dataset, data, split or dataset.default_split, object), _ITEMS_MEASURED)
-        characters = [len(item.passage) + len(item.text) for item in items if isinstance(item, Question)]
     else:
-        return []
+        characters = [len(question.passage) + len(question.text) for question in questions]
     return [int(count / _CHARACTERS_A_TOKEN) + _TEMPLATE_TOKENS for count in characters]

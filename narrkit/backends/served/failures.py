@@ -24,7 +24,7 @@ class Failure:
 
     def __init__(self, error: Exception) -> None:
         self.status: int | None = getattr(error, "status_code", None)
-        self._text = str(error)
+        self._text = f"{error} {getattr(error, 'code', None) or ''}"
         self._parameter = str(getattr(error, "param", None) or "")
         self.reason = without_key(_message_of(error))
 
