@@ -7,9 +7,9 @@ from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
+from narrkit.cli.config import add_config_dir, print_config
 from narrkit.core.terminal import printable
 from narrkit.documents.sheets import as_csv, as_latex, as_markdown
 from narrkit.documents.sheets import interval as interval
@@ -28,11 +28,6 @@ def add_config_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--cfg", choices=["job"], action=_InsteadOfRunning, help="only print the settings")
 
 
-def add_config_dir(parser: ArgumentParser) -> None:
-    own = "a folder of your own presets and experiments; may be repeated"
-    parser.add_argument("--config-dir", type=Path, action="append", default=[], metavar="DIR", help=own)
-
-
 class _InsteadOfRunning(Action):
     """A flag after which the command is not run, and so needs none of its required flags."""
 
@@ -48,7 +43,6 @@ def run_with_config(command: str, run: Callable[[Namespace], int | None], args: 
     """Run a command with the presets of its --config-dir, or with --cfg only print its settings."""
     if "config_dir" not in args:
         return run(args) or 0
-    from narrkit.cli.config import print_config
     from narrkit.registry.entries import installed
 
     with installed().including(args.config_dir):

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from narrkit.cli.common import add_config_dir
 from narrkit.core.errors import InputError
 
 _COMMANDS = ("ask", "generate", "eval", "score", "prepare", "train")
@@ -15,6 +15,11 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("words", nargs="+", metavar="COMMAND", help=f"{', '.join(_COMMANDS)}; and any overrides")
     parser.add_argument("-m", "--multirun", action="store_true", help="print a YAML document for each job of a sweep")
     add_config_dir(parser)
+
+
+def add_config_dir(parser: ArgumentParser) -> None:
+    own = "a folder of your own presets and experiments; may be repeated"
+    parser.add_argument("--config-dir", type=Path, action="append", default=[], metavar="DIR", help=own)
 
 
 def run(args: Namespace) -> None:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrkit.cli.common import add_config_dir, add_json, print_json, print_table
+from narrkit.cli.common import add_json, print_json, print_table
+from narrkit.cli.config import add_config_dir
 from narrkit.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
