@@ -17,7 +17,8 @@ from tiny_models import save_adapter, save_tiny
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-FAMILIES = {"flan": "flan", "t5": "t5", "bart": "bart", "nli": "nli", "roberta": "roberta", "gpt2": "gpt2", "": "llama"}
+FAMILIES = {"flan": "flan", "t5": "t5", "bart": "bart", "nli": "nli", "roberta": "roberta", "gpt2": "gpt2"}
+FAMILIES |= {"minilm": "bert", "": "llama"}
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -25,7 +26,7 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 def models(tmp_path_factory):
     root = tmp_path_factory.mktemp("hub")
     for family in FAMILIES.values():
-        save_tiny(family, root / family, limit={"nli": 500, "roberta": 500, "llama": 2048}.get(family, 1024))
+        save_tiny(family, root / family, limit={"bert": 500, "nli": 500, "roberta": 500, "llama": 2048}.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
     shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base/training.json", root / "adapter")
     return root
