@@ -7,7 +7,7 @@ from narrkit.core.progress import log
 from narrkit.documents.book import Book
 from narrkit.documents.document import Document
 from narrkit.documents.stories import as_document
-from narrkit.documents.structure.outline import Division
+from narrkit.documents.structure.outline import Division, Outline, of_kind
 from narrkit.documents.structure.until import BY_LOOKS
 
 
@@ -35,23 +35,32 @@ def chapters(story: str | Path) -> list[Chapter]:
 
 def list_chapters(document: Document) -> list[Chapter]:
     book = Book(document)
-    outline = book.outline
+    _warn_of_doubts(book.outline, document)
+    _log_what_is_no_chapter(book.outline, document)
+    return [_describe(chapter, book) for chapter in book.outline.chapters]
+
+
+def _warn_of_doubts(outline: Outline, document: Document) -> None:
     if not outline.chapters:
         log.warning("%s", f"The story has no chapter headings. {document.why_no_chapters}".strip())
     if outline.by_looks:
         log.warning("%s", BY_LOOKS)
     for doubt in outline.doubts:
         log.warning("%s, so --until stops there%s", doubt.reason, f": '{doubt.line}'" if doubt.line else ".")
-    left_out = sum(len(document.text[start:end].split()) for start, end in outline.left_out)
-    if left_out:
+
+
+def _log_what_is_no_chapter(outline: Outline, document: Document) -> None:
+    words = 0
+    for start, end in outline.left_out:
+        words += len(document.text[start:end].split())
+    if words:
         log.info(
-            "Never read: %s words of contents, lists of illustrations, licences or producers' notes.", f"{left_out:,}"
+            "Never read: %s words of contents, lists of illustrations, licences or producers' notes.", f"{words:,}"
         )
     for kind in ("front", "back"):
-        names = [division.name for division in outline.divisions if division.kind == kind and division.name]
+        names = [division.name for division in of_kind(outline.divisions, kind) if division.name]
         if names:
             log.info("%s matter: %s", kind.capitalize(), "; ".join(names))
-    return [_describe(chapter, book) for chapter in outline.chapters]
 
 
 def _describe(chapter: Division, book: Book) -> Chapter:

@@ -29,7 +29,7 @@ class Book:
         self.passage = self._tidy.text
         if not self.passage:
             raise InputError("The story is empty. Give its text.")
-        self.headings = tuple(self._placed(division) for division in self._divisions)
+        self.headings = tuple(self._heading_in_passage(division) for division in self._divisions)
 
     def in_original(self, answer: Answer) -> Answer:
         """An answer from `passage`, with its evidence at the text's own offsets and in its chapter."""
@@ -57,7 +57,7 @@ class Book:
             for block in pairwise([start, *inner, end]):
                 yield Range(*block)
 
-    def _placed(self, division: Division) -> Span:
+    def _heading_in_passage(self, division: Division) -> Span:
         start, end = self._tidy.from_original(division.heading.start, division.heading.end)
         return Span(start, end, self.passage[start:end], _chapter_name(division))
 
@@ -65,8 +65,12 @@ class Book:
         """Evidence that runs across a table of contents must not quote it."""
         first = bisect_right(self._kept, cited.start, key=lambda kept: kept.end)
         last = bisect_right(self._kept, cited.end, key=lambda kept: kept.start)
-        pieces = [Range(max(kept.start, cited.start), min(kept.end, cited.end)) for kept in self._kept[first:last]]
-        return [piece for piece in pieces if self._text[piece.start : piece.end].strip()]
+        pieces = []
+        for kept in self._kept[first:last]:
+            start, end = max(kept.start, cited.start), min(kept.end, cited.end)
+            if self._text[start:end].strip():
+                pieces.append(Range(start, end))
+        return pieces
 
 
 def _chapter_name(division: Division) -> str | None:

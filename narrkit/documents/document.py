@@ -1,5 +1,6 @@
 """What every format of story is read into."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -55,3 +56,19 @@ class Document:
     """What is in the text and is no part of the story, such as a table of contents."""
     why_no_chapters: str = ""
     """What to tell a user who asks for chapters, should none be found."""
+
+
+def with_role(headings: Iterable[Heading], *roles: Role) -> list[Heading]:
+    return [heading for heading in headings if heading.role in roles]
+
+
+def counted_chapters(headings: Iterable[Heading]) -> list[Heading]:
+    return [heading for heading in headings if heading.is_counted_chapter]
+
+
+def in_order(headings: Iterable[Heading]) -> list[Heading]:
+    return sorted(headings, key=lambda heading: heading.start)
+
+
+def starts_of(headings: Iterable[Heading]) -> list[int]:
+    return [heading.start for heading in headings]

@@ -13,11 +13,12 @@ from urllib.parse import unquote
 
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log
-from narrkit.documents.document import Document, Heading, Range
+from narrkit.documents.document import Document, Heading, Range, in_order
 from narrkit.documents.html import ROLES, Element, Page, declared_types, parse_html, read_page
 from narrkit.documents.limits import check_length, open_archive
 from narrkit.documents.structure.labels import (
     better_name,
+    has_phrase,
     names_matter,
     read_label,
     title_key,
@@ -44,6 +45,12 @@ class Entry(NamedTuple):
     level: int = 1
 
 
+class _SpineItem(NamedTuple):
+    file: str
+    is_linear: bool
+    """Whether it is in the reading order. A page of notes may not be."""
+
+
 def read_epub(data: bytes, path: Path) -> Document:
     package = _Package(data, path)
     contents = package.contents()
@@ -52,13 +59,21 @@ def read_epub(data: bytes, path: Path) -> Document:
         if file in package.files:
             book.add(file, read_page(package.text(file)), is_linear)
             check_length(book.length, path)
-        elif any(entry.link.file == file and not names_matter(entry.name) for entry in contents):
+        elif _is_listed_as_story(file, contents):
             raise InputError(f"{path} lacks its page {file}, so it is damaged. Get another copy.")
         else:
             log.warning("%s lacks its page %s. The rest is read.", path, file)
     text = "".join(book.texts)
-    headings = _with_landmarks(_with_contents(text, book, contents), book, package.landmarks())
-    return Document(text, tuple(heading for heading in headings if heading.name or heading.role), tuple(book.left_out))
+    listed = _with_contents(text, book, contents)
+    headings = []
+    for heading in _with_landmarks(listed, book, package.landmarks()):
+        if heading.name or heading.role:
+            headings.append(heading)
+    return Document(text, tuple(headings), tuple(book.left_out))
+
+
+def _is_listed_as_story(file: str, contents: list[Entry]) -> bool:
+    return any(entry.link.file == file and not names_matter(entry.name) for entry in contents)
 
 
 class _Package:
@@ -80,14 +95,15 @@ class _Package:
         data = self._archive.read(file)
         return decode(data, self._path / file) if data.strip() else ""
 
-    def spine(self) -> list[tuple[str, bool]]:
-        """The pages in reading order, and whether each is in it. Those that are not, such as notes, come last."""
-        pages: dict[str, bool] = {}
+    def spine(self) -> list[_SpineItem]:
+        """The pages in reading order, and then those that are outside it."""
+        pages: dict[str, _SpineItem] = {}
         for reference in self._root.iterfind(".//{*}itemref"):
             item = self._page_for(reference.get("idref"))
             if item is not None:
-                pages.setdefault(_link(self._name, item.attrib["href"]).file, reference.get("linear") != "no")
-        return sorted(pages.items(), key=lambda page: not page[1])
+                file = _link(self._name, item.attrib["href"]).file
+                pages.setdefault(file, _SpineItem(file, is_linear=reference.get("linear") != "no"))
+        return sorted(pages.values(), key=lambda page: not page.is_linear)
 
     def contents(self) -> list[Entry]:
         return list(self._navigation("toc")) or list(self._ncx())
@@ -108,31 +124,53 @@ class _Package:
         return None
 
     def _navigation(self, kind: str) -> Iterator[Entry]:
-        for file in self._files_with("properties", "nav"):
-            lists = [nav for nav in parse_html(self.text(file)).iter("nav") if kind in (declared_types(nav) or ["toc"])]
-            for item in lists[0].iter("li") if lists else ():
-                links = item.xpath(".//a[@href]")  # a part's own line may have none
-                if links:
-                    wording = item[0].text_content() if item[0].tag not in ("ol", "ul") else item.text or ""
-                    name = " ".join(declared_types(links[0]) if kind == "landmarks" else wording.split())
-                    yield Entry(name, _link(file, links[0].get("href")), len(item.xpath("ancestor-or-self::li")))
+        """The entries of an EPUB 3's list of that kind: "toc" or "landmarks"."""
+        file = self._file_with("properties", "nav")
+        if file is None:
+            return
+        for nav in parse_html(self.text(file)).iter("nav"):
+            if kind in (declared_types(nav) or ["toc"]):
+                yield from _entries_of_nav(nav, file, kind)
+                return
 
     def _ncx(self) -> Iterator[Entry]:
-        for file in self._files_with("media-type", "application/x-dtbncx+xml"):
-            for point in self._xml(file).iterfind(".//{*}navPoint"):
-                content = point.find(".//{*}content")
-                if content is not None:
-                    name = " ".join(point.findtext("{*}navLabel/{*}text", "").split())
-                    level = 1 + len(list(point.iterancestors("{*}navPoint")))
-                    yield Entry(name, _link(file, content.get("src", "")), level)
+        """The entries of an EPUB 2's table of contents."""
+        file = self._file_with("media-type", "application/x-dtbncx+xml")
+        if file is None:
+            return
+        for point in self._xml(file).iterfind(".//{*}navPoint"):
+            content = point.find(".//{*}content")
+            if content is not None:
+                name = " ".join(point.findtext("{*}navLabel/{*}text", "").split())
+                level = 1 + len(list(point.iterancestors("{*}navPoint")))
+                yield Entry(name, _link(file, content.get("src", "")), level)
 
-    def _files_with(self, attribute: str, value: str) -> list[str]:
-        items = [item for item in self._items.values() if value in item.get(attribute, "").split()]
-        files = [_link(self._name, item.attrib["href"]).file for item in items]
-        return [file for file in files if file in self.files and self._archive.getinfo(file).file_size][:1]
+    def _file_with(self, attribute: str, value: str) -> str | None:
+        """The first file that the manifest describes so, and that is there and not empty."""
+        for item in self._items.values():
+            if value in item.get(attribute, "").split():
+                file = _link(self._name, item.attrib["href"]).file
+                if file in self.files and self._archive.getinfo(file).file_size:
+                    return file
+        return None
 
     def _xml(self, file: str) -> Element:
         return parse_xml(self._archive.read(file))
+
+
+def _entries_of_nav(nav: Element, file: str, kind: str) -> Iterator[Entry]:
+    for item in nav.iter("li"):
+        links = item.xpath(".//a[@href]")  # a part's own line may have none
+        if not links:
+            continue
+        if kind == "landmarks":
+            words = declared_types(links[0])
+        elif item[0].tag in ("ol", "ul"):
+            words = (item.text or "").split()
+        else:
+            words = item[0].text_content().split()
+        level = len(item.xpath("ancestor-or-self::li"))
+        yield Entry(" ".join(words), _link(file, links[0].get("href")), level)
 
 
 def _link(source: str, href: str) -> Link:
@@ -165,8 +203,10 @@ class _Pages:
         if not is_linear and document.text:
             first = headings.pop(0) if headings and headings[0].start == 0 else Heading(0, 0, "")
             headings.insert(0, replace(first, level=1, role="matter"))
-        self.headings += [heading.moved(start) for heading in headings]
-        self.left_out += [Range(start + one.start, start + one.end) for one in document.left_out]
+        for heading in headings:
+            self.headings.append(heading.moved(start))
+        for left_out in document.left_out:
+            self.left_out.append(Range(start + left_out.start, start + left_out.end))
 
 
 class _Placed(NamedTuple):
@@ -186,7 +226,10 @@ def _with_contents(text: str, book: _Pages, contents: list[Entry]) -> list[Headi
         return book.headings
     placed.sort(key=lambda one: one.offset)
     own = _own_headings(text, book.headings, placed)
-    opening_levels = {heading.level for heading in own.values() if heading.start in book.page_starts}
+    opening_levels = set()  # of the listed headings that open a page
+    for heading in own.values():
+        if heading.start in book.page_starts:
+            opening_levels.add(heading.level)
     is_flat = len({one.entry.level for one in placed}) == 1
     headings = []
     listed_levels = {}  # for each level of the pages' headings, that of the entries that point to them
@@ -204,7 +247,7 @@ def _with_contents(text: str, book: _Pages, contents: list[Entry]) -> list[Headi
             is_peer = heading.role or (heading.start in book.page_starts and heading.level in listed_levels)
             level = listed_levels.get(heading.level, 1) if is_peer else _UNLISTED + heading.level
             headings.append(replace(heading, level=level))
-    return sorted(headings, key=lambda heading: heading.start)
+    return in_order(headings)
 
 
 def _next_word(text: str, offset: int) -> int:
@@ -222,7 +265,7 @@ def _own_headings(text: str, headings: list[Heading], placed: list[_Placed]) -> 
             break
         heading = headings[place]
         is_near = heading.start - offset < _LONGEST_EPIGRAPH
-        is_named = f" {title_key(heading.name)} " in f" {title_key(entry.name)} "
+        is_named = has_phrase(entry.name, heading.name)
         if (is_near and is_named) or not has_words(text, offset, heading.start):
             owners[heading] = index
     return {index: heading for heading, index in owners.items()}
@@ -231,7 +274,7 @@ def _own_headings(text: str, headings: list[Heading], placed: list[_Placed]) -> 
 def _plain_heading(text: str, offset: int, name: str, is_shared: bool) -> Heading:
     """The paragraph that an entry points at, if it says what the entry says. Otherwise an empty heading."""
     line = text[offset : offset + LONGEST_HEADING].partition("\n")[0]
-    is_title = not is_shared and title_key(line) and f" {title_key(line)} " in f" {title_key(name)} "
+    is_title = not is_shared and title_key(line) and has_phrase(name, line)
     label = read_label(line)
     is_number = not is_shared and label.word and not label.title and not read_label(name).is_part
     return Heading(offset, offset + len(line), line) if is_title or is_number else Heading(offset, offset, "")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from narrkit.documents.document import Document, Heading, Range, Role
+from narrkit.documents.document import Document, Heading, Range, Role, starts_of
 from narrkit.documents.structure.labels import joined_name, read_label
 from narrkit.documents.structure.lines import LONGEST_HEADING, has_words
 
@@ -101,12 +101,15 @@ def _is_unseen(element: Element) -> bool:
         return False
     if element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", "")):
         return True
-    is_link = element.tag == "a" and "#" in element.get("href", "")
-    if not is_link and _MARKS.isdisjoint(declared_types(element) + element.get("class", "").split()):
+    if _MARKS.intersection(declared_types(element) + element.get("class", "").split()):
+        return len(element.text_content().strip()) <= _LONGEST_MARK
+    return _is_link_to_note(element)
+
+
+def _is_link_to_note(element: Element) -> bool:
+    if element.tag != "a" or "#" not in element.get("href", ""):
         return False
     mark = element.text_content().strip()
-    if _MARKS.intersection(declared_types(element) + element.get("class", "").split()):
-        return len(mark) <= _LONGEST_MARK
     is_raised = element.getparent().tag == "sup" or element.find("sup") is not None
     return bool(_NOTE_MARK.fullmatch(mark)) and (is_raised or mark[0] in "[{*†‡")
 
@@ -137,14 +140,16 @@ class _Writer:
 
     def open(self, element: Element) -> None:
         self._separate("\n\n" if element.tag in _BLOCKS else _SPACES.get(element.tag, ""))
-        self.preformatted += element.tag == "pre"
+        if element.tag == "pre":
+            self.preformatted += 1
         self.opened.append(_Open(self.length, len(self.pieces), len(self.headings)))
         self.anchor(element)
         self.write(element.text)
 
     def close(self, element: Element) -> None:
         opened = self.opened.pop()
-        self.preformatted -= element.tag == "pre"
+        if element.tag == "pre":
+            self.preformatted -= 1
         types = declared_types(element) if element.attrib else []
         if element.tag in _HEADINGS or element.tag == "hgroup" or "heading" in types:
             self._add_heading(element, opened)
@@ -179,7 +184,9 @@ class _Writer:
 
     def _space_for(self, space: str) -> str:
         line_ends = space.count("\n") if self.preformatted else 0
-        return "\n" * min(line_ends, 2) or " " * bool(space)
+        if line_ends:
+            return "\n" * min(line_ends, 2)
+        return " " if space else ""
 
     def _separate(self, space: str) -> None:
         if space == self.space == "\n":
@@ -197,17 +204,15 @@ class _Writer:
             return  # a paragraph in a heading's type
         first, _, rest = "".join(self.pieces[opened.pieces :]).strip().partition("\n")
         label = read_label(first)
-        name = joined_name(first, rest) if rest and label.head and not label.title else f"{first} {rest}"
+        name = joined_name(first, rest) if rest and label.is_number_only else f"{first} {rest}"
         name = " ".join(name.split()) or " ".join(" ".join(element.xpath(".//img/@alt")).split())
-        inner = [heading.level for heading in self.headings[opened.headings :]]
-        declared = element.get("aria-level", "")
-        level = _HEADINGS.get(element.tag) or (int(declared) if declared.isdecimal() else min(inner, default=2))
         if name:
-            self.headings[opened.headings :] = [Heading(start, self.length, name, max(level, 1))]
+            level = _heading_level(element, inner=self.headings[opened.headings :])
+            self.headings[opened.headings :] = [Heading(start, self.length, name, level)]
 
     def _declare(self, types: list[str], opened: _Open) -> None:
         """Give a section's role to its first heading, or to an empty one that stands for it."""
-        declared = next((name for name in ROLES if name in types), None)
+        declared = _type_with_role(types)
         inner = self.headings[opened.headings :]
         is_quotation = declared in ("epigraph", "dedication", "notes") and opened.length > 0
         if declared is None or is_quotation or opened.length == self.length or (inner and inner[0].role):
@@ -222,9 +227,27 @@ class _Writer:
             self.headings.append(Heading(start, start, name, 1 if role == "part" else 2, role, is_unnumbered))
 
 
+def _heading_level(element: Element, inner: list[Heading]) -> int:
+    """By its tag, by its `aria-level` or, for an `hgroup`, by the largest heading inside it."""
+    if element.tag in _HEADINGS:
+        return _HEADINGS[element.tag]
+    declared = element.get("aria-level", "")
+    if declared.isdecimal():
+        return max(int(declared), 1)
+    return min((heading.level for heading in inner), default=2)
+
+
+def _type_with_role(types: list[str]) -> str | None:
+    """Of an element's types, the one that comes first in ROLES."""
+    for name in ROLES:
+        if name in types:
+            return name
+    return None
+
+
 def _lists_of_links(text: str, links: list[Range], headings: list[Heading]) -> list[Range]:
     """Line after line of links into the book, at the top of a page, is a table of contents, whatever it is called."""
-    heading_starts = {heading.start for heading in headings}
+    heading_starts = set(starts_of(headings))
     runs: list[list[Range]] = []
     for link in links:
         if link.start in heading_starts:
@@ -234,5 +257,8 @@ def _lists_of_links(text: str, links: list[Range], headings: list[Heading]) -> l
             runs[-1].append(link)
         else:
             runs.append([link])
-    lists = [run for run in runs if len(run) >= _FEWEST_LINKS_OF_CONTENTS and run[0].start < _TOP_OF_PAGE]
-    return [Range(run[0].start, run[-1].end) for run in lists]
+    lists = []
+    for run in runs:
+        if len(run) >= _FEWEST_LINKS_OF_CONTENTS and run[0].start < _TOP_OF_PAGE:
+            lists.append(Range(run[0].start, run[-1].end))
+    return lists

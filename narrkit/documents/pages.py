@@ -42,11 +42,11 @@ Page = list[PrintedLine]
 
 
 class _Number(NamedTuple):
-    """A number alone on a line. Pages' numbers all have the same `lead` over their places in the file."""
+    """A number alone on a line. `shift` is the number less the page's index, and is the same for all page numbers."""
 
     page: Page
     line: PrintedLine
-    lead: int
+    shift: int
 
 
 def body_size(pages: Sequence[Page]) -> float:
@@ -93,11 +93,14 @@ def remove_running_heads(pages: Sequence[Page]) -> None:
 
 
 def _remove_counting(numbers: Sequence[_Number], fewest: int) -> int:
-    leads = Counter(number.lead for number in numbers)
-    counting = [number for number in numbers if leads[number.lead] >= fewest]
-    for number in counting:
-        number.page.remove(number.line)
-    return len(counting)
+    """Remove the numbers that go up with the pages, if at least `fewest` do so together. Return how many went."""
+    shifts = Counter(number.shift for number in numbers)
+    removed = 0
+    for number in numbers:
+        if shifts[number.shift] >= fewest:
+            number.page.remove(number.line)
+            removed += 1
+    return removed
 
 
 def _from_the_top(page: Page) -> Page:
@@ -111,7 +114,9 @@ def _edge_lines(pages: Sequence[Page], size: float, at_top: bool) -> dict[int, P
     """By page, the first or last line, if it could be a running head or foot."""
     lines = {}
     for index, page in enumerate(pages):
-        inwards = _from_the_top(page)[:: 1 if at_top else -1]
+        inwards = _from_the_top(page)
+        if not at_top:
+            inwards.reverse()
         if len(inwards) < (1 if at_top else 2):
             continue
         line = inwards[0]
@@ -143,7 +148,9 @@ def _stands_off(lines: Page) -> bool:
 def _repeating(lines: dict[int, PrintedLine], pages: int) -> dict[int, str]:
     """The pages whose line has their number or is on a page nearby too, each with its wording less that number."""
     numbered = _with_page_numbers(lines, pages)
-    wordings = {index: title_key(line.text) for index, line in lines.items()} | numbered
+    wordings = {}
+    for index, line in lines.items():
+        wordings[index] = numbered.get(index, title_key(line.text))
     repeating = {}
     for index, wording in wordings.items():
         nearby = [wordings.get(other) for other in range(index - _NEAR, index + _NEAR + 1)]
@@ -153,14 +160,14 @@ def _repeating(lines: dict[int, PrintedLine], pages: int) -> dict[int, str]:
 
 
 def _with_page_numbers(lines: dict[int, PrintedLine], pages: int) -> dict[int, str]:
-    by_lead: dict[int, dict[int, str]] = defaultdict(dict)
+    by_shift: dict[int, dict[int, str]] = defaultdict(dict)
     for index, line in lines.items():
         if read_label(line.text).title:  # "Chapter 3" may well be on page 3
             for number in _NUMBER_AT_EDGE.finditer(line.text):
                 rest = line.text[: number.start()] + line.text[number.end() :]
-                by_lead[int(number["first"] or number["last"]) - index][index] = title_key(rest)
+                by_shift[int(number["first"] or number["last"]) - index][index] = title_key(rest)
     numbered: dict[int, str] = {}
-    for wordings in by_lead.values():
+    for wordings in by_shift.values():
         repeats = len(set(wordings.values())) < len(wordings)  # unlike "1 The Ferry" and "2 The Forge"
         if repeats and len(wordings) >= min(pages / 3, _ENOUGH_PAGES):
             numbered |= wordings
@@ -174,22 +181,32 @@ def _remove_heads(pages: Sequence[Page], tops: dict[int, PrintedLine], size: flo
     for index, page in enumerate(pages):
         if index in tops and not _is_in_contents(tops[index], page):
             wording = repeating.get(index, tops[index].text)
-            on_page = [_names(line.text) for line in page if line is not tops[index] and _is_heading(line)]
             label = read_label(wording)
             name = f"{label.word} {label.number}" if label.word else title_key(label.title)
-            repeats_heading = name in names.union(*on_page)
+            repeats_heading = name in names or name in _names_below(tops[index], page)
             if repeats_heading or (index in repeating and not label.word and index not in headings):
                 page.remove(tops[index])
         names = _names_at_end(page, names)
 
 
+def _names_below(top: PrintedLine, page: Page) -> set[str]:
+    """The numbers and titles of the headings on the page, other than its top line."""
+    names = set()
+    for line in page:
+        if line is not top and _is_heading(line):
+            names |= _names(line.text)
+    return names
+
+
 def _is_in_contents(top: PrintedLine, page: Page) -> bool:
     """Whether the next chapter's line is straight under it, and then another such line."""
     below = _from_the_top(page)[1:3]
-    labels = [read_label(line.text) for line in [top, *below]]
-    if len(below) < 2 or not all(label.word for label in labels):
+    if len(below) < 2:
         return False
-    return labels[1].number == (labels[0].number or 0) + 1 and not labels[1].is_part
+    first, second, third = read_label(top.text), read_label(below[0].text), read_label(below[1].text)
+    if not (first.word and second.word and third.word):
+        return False
+    return second.follows(first) and not second.is_part
 
 
 def _first_of_chapters(
@@ -197,8 +214,9 @@ def _first_of_chapters(
 ) -> set[int]:
     """In a book whose headings look like its text, the pages where a running head first appears, as a heading."""
     for page in pages[1:]:
-        if any(line.is_bookmarked or line.size > LARGE_TYPE * size for line in page):
-            return set()
+        for line in page:
+            if line.is_bookmarked or line.size > LARGE_TYPE * size:
+                return set()  # its headings do stand out
     places = defaultdict(list)
     for index, wording in repeating.items():
         places[wording].append(index)
@@ -220,10 +238,14 @@ def _names_at_end(page: Page, earlier: set[str]) -> set[str]:
         if awaits_title and not label.head and _is_worded_like_head(line.text):
             names = names | _names(line.text)
         elif _is_heading(line):
-            parts = set() if label.is_part else {name for name in names if name.split()[0] in PART_WORDS}
+            parts = set() if label.is_part else _names_of_parts(names)
             names = parts | _names(line.text)
         awaits_title = bool(label.word) and not label.title
     return names
+
+
+def _names_of_parts(names: set[str]) -> set[str]:
+    return {name for name in names if name.split()[0] in PART_WORDS}
 
 
 def _is_heading(line: PrintedLine) -> bool:

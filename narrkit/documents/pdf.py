@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log
-from narrkit.documents.document import Document, Heading
+from narrkit.documents.document import Document, Heading, in_order
 from narrkit.documents.hyphens import Hyphens
 from narrkit.documents.limits import MOST_PAGES, check_length
 from narrkit.documents.pages import (
@@ -67,22 +67,27 @@ def read_pdf(data: bytes, path: Path) -> Document:
     _check_for_scans(pdf, pages, path)
     _join_broken_words(list(chain.from_iterable(pages)))
     text = _lay_out(pages)
-    headings = sorted((_heading(bookmark, pages, len(text)) for bookmark in bookmarks), key=lambda one: one.start)
+    headings = in_order(_heading(bookmark, pages, len(text)) for bookmark in bookmarks)
     return Document(text, tuple(headings), why_no_chapters=_PAGE_NUMBERS_ON_TOP if had_numbers_on_top else "")
 
 
 def _printed_lines(page: Any) -> Page:
+    """The page's lines, each with the height and type size of its longest fragment."""
     fragments: list[_Fragment] = []
 
     def note(text: str, page_matrix: list[float], text_matrix: list[float], _font: object, size: float) -> None:
         height = text_matrix[4] * page_matrix[1] + text_matrix[5] * page_matrix[3] + page_matrix[5]
         scale = math.hypot(*text_matrix[2:4]) * math.hypot(*page_matrix[2:4])
-        fragments.extend(_Fragment(piece.strip(), height, size * scale) for piece in text.split("\n") if piece.strip())
+        for piece in text.split("\n"):
+            if piece.strip():
+                fragments.append(_Fragment(piece.strip(), height, size * scale))
 
     lines: Page = []
     written = page.extract_text(visitor_text=note).split("\n")
     fragments.reverse()
-    for text in filter(str.strip, written):
+    for text in written:
+        if not text.strip():
+            continue
         own, position = [], 0
         while fragments and fragments[-1].text in text[position:]:
             position = text.index(fragments[-1].text, position) + len(fragments[-1].text)
@@ -99,14 +104,9 @@ def _without_note_marks(text: str, fragments: Sequence[_Fragment], main: _Fragme
         start = text.index(fragment.text, position)
         position = start + len(fragment.text)
         is_raised = fragment.size < _SMALL_TYPE * main.size and fragment.height >= main.height
-        if (
-            is_raised
-            and not text[position : position + 1].isalnum()
-            and fragment.text.isdigit()
-            and text[:start].strip()
-        ):
-            before = text[:start].rstrip()
-            text, position = before + text[position:], len(before)
+        before, after = text[:start].rstrip(), text[position:]
+        if is_raised and fragment.text.isdigit() and before and not after[:1].isalnum():
+            text, position = before + after, len(before)
     return text
 
 
@@ -115,15 +115,22 @@ def _bookmarks(pdf: Any, outline: Sequence[Any], level: int = 1) -> Iterator[Boo
         if isinstance(item, list):
             yield from _bookmarks(pdf, item, level + 1)
             continue
-        title, page = " ".join(str(item.title or "").replace("\0", "").split()), pdf.get_destination_page_number(item)
-        if title and page is not None and 0 <= page < len(pdf.pages) and not re.fullmatch(r"(?i)page \d+", title):
-            yield Bookmark(title, level, page, float(item.top) if isinstance(item.top, int | float) else None)
+        title = " ".join(str(item.title or "").replace("\0", "").split())
+        page = pdf.get_destination_page_number(item)
+        if page is None or not 0 <= page < len(pdf.pages):
+            continue
+        if title and not re.fullmatch(r"(?i)page \d+", title):
+            height = float(item.top) if isinstance(item.top, int | float) else None
+            yield Bookmark(title, level, page, height)
 
 
 def _check_for_scans(pdf: Any, pages: Sequence[Page], path: Path) -> None:
     if not any(pages):
         raise InputError(f"{path} has no text, so it is probably scanned. Run it through OCR first.")
-    scans = [index + 1 for index, page in enumerate(pages) if not page and pdf.pages[index].images]
+    scans = []
+    for index, page in enumerate(pages):
+        if not page and pdf.pages[index].images:
+            scans.append(index + 1)
     if scans:
         message = "%d pages of %s are pictures, such as page %d. Words in them are not read."
         log.warning(message, len(scans), path, scans[0])
@@ -164,7 +171,9 @@ def _line_spacing(pages: Sequence[Page]) -> float:
     """The distance between the lines of a paragraph. In dialogue, most distances are between paragraphs."""
     distances = []
     for page in pages:
-        distances += [above.height - line.height for above, line in pairwise(page) if above.height > line.height]
+        for above, line in pairwise(page):
+            if above.height > line.height:
+                distances.append(above.height - line.height)
     return sorted(distances)[len(distances) // 5] if distances else math.inf
 
 
@@ -173,12 +182,9 @@ def _heading(bookmark: Bookmark, pages: Sequence[Page], length: int) -> Heading:
     page = pages[bookmark.page]
     title = _title_lines(bookmark, page)
     if title:
-        printed = " ".join(line.text for line in title)
-        name = better_name(bookmark.title, printed)
+        name = better_name(bookmark.title, _joined(title))
         return Heading(title[0].start, title[-1].start + len(title[-1].text), name, bookmark.level)
-    below = [line for line in page if bookmark.height is None or not line.height > bookmark.height + 1]
-    later = (pages[index][0] for index in range(bookmark.page + 1, len(pages)) if pages[index])
-    first = below[0] if below else next(later, None)
+    first = _line_pointed_at(bookmark, pages)
     if first is None:
         return Heading(length, length, bookmark.title, bookmark.level)
     label = read_label(first.text)
@@ -188,16 +194,46 @@ def _heading(bookmark: Bookmark, pages: Sequence[Page], length: int) -> Heading:
     return Heading(first.start, first.start, bookmark.title, bookmark.level)
 
 
+def _line_pointed_at(bookmark: Bookmark, pages: Sequence[Page]) -> PrintedLine | None:
+    """The first line that is not above the bookmark's place, on its page or a later one."""
+    for line in pages[bookmark.page]:
+        if bookmark.height is None or not line.height > bookmark.height + 1:
+            return line
+    for index in range(bookmark.page + 1, len(pages)):
+        if pages[index]:
+            return pages[index][0]
+    return None
+
+
 def _title_lines(bookmark: Bookmark, page: Page) -> Page:
     """The lines that print the bookmark's title: the first in the largest type, from where it points."""
     label = read_label(bookmark.title)
-    found = []
-    for index in range(len(page)):
-        runs = [page[index : index + count] for count in range(_MOST_TITLE_LINES, 0, -1)]
-        found += [run for run in runs if _prints(label, " ".join(line.text for line in run))][:1]
     height = math.inf if bookmark.height is None else bookmark.height
-    below = [run for run in found if not run[0].height > height + run[0].size]
-    return max(below or found, key=lambda run: max(line.size for line in run), default=[])
+    anywhere, below = [], []
+    for index, line in enumerate(page):
+        title = _opening_title(label, page[index : index + _MOST_TITLE_LINES])
+        if not title:
+            continue
+        anywhere.append(title)
+        if not line.height > height + line.size:
+            below.append(title)
+    return max(below or anywhere, key=_largest_size, default=[])
+
+
+def _opening_title(bookmark: Label, lines: Page) -> Page:
+    """As many of the first lines as print the bookmark's title, which may be none."""
+    for count in range(len(lines), 0, -1):
+        if _prints(bookmark, _joined(lines[:count])):
+            return lines[:count]
+    return []
+
+
+def _joined(lines: Page) -> str:
+    return " ".join(line.text for line in lines)
+
+
+def _largest_size(lines: Page) -> float:
+    return max(line.size for line in lines)
 
 
 def _prints(bookmark: Label, text: str) -> bool:

@@ -26,7 +26,7 @@ _UNTIDY = re.compile(
 )
 _SPACE = re.compile(r"\s+")
 _INSERTIONS = re.compile(_INSERTION)
-_NOTE = re.compile(r"(?<![^\r\n]) {0,8}(?:(\[\^?\d{1,3}\]|\{\d{1,3}\})|\[Footnote (\d{1,3}):)")
+_NOTE = re.compile(r"(?<![^\r\n]) {0,8}(?:(?P<mark>\[\^?\d{1,3}\]|\{\d{1,3}\})|\[Footnote (?P<number>\d{1,3}):)")
 
 
 class TidyText:
@@ -35,7 +35,7 @@ class TidyText:
     def __init__(self, original: str, blocks: Iterable[Range], page_numbers: Sequence[Range] = ()) -> None:
         self._original = original = _without_page_breaks(original, page_numbers)
         self._hyphens = Hyphens(original)
-        self._notes = {found[1] or f"[{found[2]}]" for found in _NOTE.finditer(original)}
+        self._notes = {note["mark"] or f"[{note['number']}]" for note in _NOTE.finditer(original)}
         self._pieces: list[str] = []
         self._length = 0
         # Where each piece starts and ends, here and in the original.
@@ -75,7 +75,7 @@ class TidyText:
                 start = max(start - 1, position)
             is_broken_word = match.lastgroup == "space" and self._ends_at_hyphen(match)
             drops_hyphen = is_broken_word and self._breaks_word(start - 1, end)
-            self._copy(position, start - drops_hyphen)
+            self._copy(position, start - 1 if drops_hyphen else start)
             position = end
             if match.lastgroup in ("accents", "ligature"):
                 self._write(unicodedata.normalize("NFKC", self._original[start:end]), start, end)
@@ -84,6 +84,7 @@ class TidyText:
         self._copy(position, block.end)
 
     def _is_plain(self, match: re.Match[str]) -> bool:
+        """Whether what looks like typesetting is part of the story, and stays."""
         if match.lastgroup == "space":
             return False
         before = self._original[max(match.start() - 1, 0) : match.start()]
@@ -97,9 +98,8 @@ class TidyText:
     def _ends_at_hyphen(self, space: re.Match[str]) -> bool:
         before = self._original[max(space.start() - 2, 0) : space.start()]
         after = self._original[space.end() : min(space.end() + 1, space.endpos)]
-        return (
-            before[1:] in ("-", "\u2010") and before[0].isalpha() and after.isalnum() and count_line_ends(space[0]) == 1
-        )
+        follows_hyphen = before[1:] in ("-", "\u2010") and before[0].isalpha()
+        return follows_hyphen and after.isalnum() and count_line_ends(space[0]) == 1
 
     def _breaks_word(self, hyphen: int, rest: int) -> bool:
         line = self._original[max(hyphen - LONGEST_WORD, 0) : hyphen]

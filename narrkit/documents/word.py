@@ -42,14 +42,15 @@ def read_docx(data: bytes, path: Path) -> Document:
     headings, left_out = [], []
     length = 0
     for paragraph in root.xpath(_PARAGRAPHS):
-        text = "".join(run.text for run in paragraph.xpath(_RUNS) if styles.shows(run, paragraph))
+        text = _visible_text(paragraph, styles)
         number = numbering.count(paragraph)
         level = styles.level(paragraph) or (2 if read_label(number).word else None)
         is_heading = level is not None and len(text) <= LONGEST_HEADING
         text = " ".join(text.split()) if is_heading else text
         start = length
         if text.strip():
-            start += 2 * bool(pieces)
+            if pieces:
+                start += len("\n\n")
             pieces.append(text)
             length = start + len(text)
             check_length(length, path)
@@ -58,6 +59,14 @@ def read_docx(data: bytes, path: Path) -> Document:
         elif level and is_heading and (text or number):
             headings.append(Heading(start, length, _numbered(number, text), level))
     return Document("\n\n".join(pieces), _with_title(headings), tuple(left_out))
+
+
+def _visible_text(paragraph: Element, styles: "_Styles") -> str:
+    pieces = []
+    for run in paragraph.xpath(_RUNS):
+        if styles.shows(run, paragraph):
+            pieces.append(run.text)
+    return "".join(pieces)
 
 
 def _numbered(number: str, title: str) -> str:
@@ -72,14 +81,18 @@ def _with_title(headings: list[Heading]) -> tuple[Heading, ...]:
     if not headings or in_title_style != headings[:1]:
         return tuple(headings)
     title, *others = headings
-    return title if title.label.word else replace(title, role="title"), *others
+    if not title.label.word:
+        title = replace(title, role="title")
+    return (title, *others)
 
 
 def _related(archive: zipfile.ZipFile, source: str, kind: str) -> str | None:
     """The name of the part of that kind that `source` links to, if it is there."""
     folder, name = posixpath.split(source)
     links = posixpath.join(folder, "_rels", f"{name}.rels")
-    for link in parse_xml(archive.read(links)) if links in archive.namelist() else ():
+    if links not in archive.namelist():
+        return None
+    for link in parse_xml(archive.read(links)):
         target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
         if link.get("Type", "").endswith(f"/{kind}") and target in archive.namelist():
             return target
@@ -97,6 +110,10 @@ def _attribute(element: Element, name: str) -> str | None:
     return element.get(f"{{{_NAMESPACE}}}{name}")
 
 
+def _children_by_id(root: Element, tag: str, id_attribute: str) -> dict[str | None, Element]:
+    return {_attribute(child, id_attribute): child for child in root.iterfind(tag, _W)}
+
+
 def _value(element: Element, path: str) -> str | None:
     """The `w:val` of the child at that path. One that has none is a switch that is on."""
     child = element.find(path, _W)
@@ -111,7 +128,7 @@ class _Styles:
     """Looks a property up on a paragraph or run, then in its style and in those that the style is based on."""
 
     def __init__(self, root: Element) -> None:
-        self._styles = {_attribute(style, "styleId"): style for style in root.iterfind("w:style", _W)}
+        self._styles = _children_by_id(root, "w:style", "styleId")
 
     def of_paragraph(self, paragraph: Element, path: str) -> str | None:
         return _value(paragraph, path) or self._of_style(_value(paragraph, "w:pPr/w:pStyle"), path)
@@ -140,8 +157,11 @@ class _Styles:
         return hidden not in ("1", "true", "on") and not is_mark
 
     def _of_style(self, name: str | None, path: str) -> str | None:
-        values = (_value(style, path) for style in self._lineage(name))
-        return next(filter(None, values), None)
+        for style in self._lineage(name):
+            value = _value(style, path)
+            if value:
+                return value
+        return None
 
     def _lineage(self, name: str | None) -> Iterator[Element]:
         seen = set()
@@ -156,8 +176,8 @@ class _Numbering:
 
     def __init__(self, root: Element, styles: _Styles) -> None:
         self._styles = styles
-        self._rules = {_attribute(rule, "abstractNumId"): rule for rule in root.iterfind("w:abstractNum", _W)}
-        self._lists = {_attribute(one, "numId"): one for one in root.iterfind("w:num", _W)}
+        self._rules = _children_by_id(root, "w:abstractNum", "abstractNumId")
+        self._lists = _children_by_id(root, "w:num", "numId")
         self._counts: dict[str | None, dict[int, int]] = {}
         self._begun: set[tuple[str | None, int]] = set()
 
@@ -176,13 +196,18 @@ class _Numbering:
         starts_again = restart is not None and (list_id, depth) not in self._begun
         counts[depth] = counts[depth] + 1 if depth in counts and not starts_again else first
         self._begun.add((list_id, depth))
-        for deeper in [one for one in counts if one > depth]:
-            inner = self._rule(list_id, deeper)
-            if inner is None or _value(inner, "w:lvlRestart") != "0":
-                del counts[deeper]
+        self._restart_deeper(list_id, depth, counts)
         pattern = _value(rule, "w:lvlText") or ""
         number = re.sub(r"%([1-9])", lambda place: self._written(list_id, int(place[1]) - 1, counts), pattern)
         return number.strip() if "%" in pattern else ""
+
+    def _restart_deeper(self, list_id: str, depth: int, counts: dict[int, int]) -> None:
+        """Forget the counts of the levels inside this one, unless their rule says to count on."""
+        for other in list(counts):
+            if other > depth:
+                rule = self._rule(list_id, other)
+                if rule is None or _value(rule, "w:lvlRestart") != "0":
+                    del counts[other]
 
     def _rule(self, list_id: str, depth: int) -> Element | None:
         own = self._lists[list_id].find(f"w:lvlOverride[@w:ilvl='{depth}']/w:lvl", _W)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from narrkit.documents.document import Heading, Range
+from narrkit.documents.document import Heading, Range, starts_of
 from narrkit.documents.structure.labels import Label, names_matter, names_unnumbered_chapter, read_label, title_key
 from narrkit.documents.structure.lines import WIDE_GAP, Line, has_words
 from narrkit.documents.text import PARAGRAPH
@@ -25,6 +25,15 @@ _LONGEST_FRONT = 20_000
 _LONGEST_LIST_OF_ILLUSTRATIONS = 8000
 
 
+class _Number(NamedTuple):
+    part_word: str
+    """Empty for a chapter, since a table lists "CHAPTER IV" as "IV"."""
+    value: int
+
+
+_FIRST_CHAPTER = _Number(part_word="", value=1)
+
+
 class Entry(NamedTuple):
     """A line as a table of contents would mean it."""
 
@@ -33,11 +42,10 @@ class Entry(NamedTuple):
     has_page_number: bool
 
     @property
-    def number(self) -> tuple[str, int] | None:
-        """With a part's word and without a chapter's, since a table lists "CHAPTER IV" as "IV"."""
+    def number(self) -> _Number | None:
         if self.label.number is None:
             return None
-        return self.label.word if self.label.is_part else "", self.label.number
+        return _Number(self.label.word if self.label.is_part else "", self.label.number)
 
 
 @dataclass
@@ -53,7 +61,8 @@ class _Table:
 
     end: int
     listed: list[int] = field(default_factory=list)
-    numbers: set[tuple[str, int]] = field(default_factory=set)
+    """The indexes of its lines."""
+    numbers: set[_Number] = field(default_factory=set)
     titles: set[str] = field(default_factory=set)
     last_chapter: int = 0
     is_after_part: bool = False
@@ -71,7 +80,8 @@ class _Table:
         if entry and entry.number:
             self.numbers.add(entry.number)
             self.is_after_part = entry.label.is_part
-            self.last_chapter = self.last_chapter if entry.label.is_part else entry.label.number or 0
+            if not entry.label.is_part:
+                self.last_chapter = entry.number.value
 
 
 def find_contents(text: str, lines: Sequence[Line], marked: Sequence[Heading]) -> Contents:
@@ -94,10 +104,15 @@ class _Search:
     def __init__(self, text: str, lines: Sequence[Line], marked: Sequence[Heading]) -> None:
         self._text, self._lines = text, lines
         self._entries = [_entry(line) for line in lines]
-        self._marked = {heading.start for heading in marked}
-        self._titles = Counter(entry.title for entry in self._entries if entry.title)
-        self._numbers = Counter(entry.number for entry in self._entries)
+        self._marked = set(starts_of(marked))
+        # How often each title and each number occurs, and where each title last stands as a heading.
+        self._titles: Counter[str] = Counter()
+        self._numbers: Counter[_Number | None] = Counter()
         self._last_heading: dict[str, int] = {}
+        for entry in self._entries:
+            self._numbers[entry.number] += 1
+            if entry.title:
+                self._titles[entry.title] += 1
         for heading in marked:
             title = title_key(heading.label.title)
             self._last_heading[title] = heading.start
@@ -122,7 +137,8 @@ class _Search:
             listed = self._listed(index + 1, line.end) if is_headed else self._listed(index, line.start)
             if listed:
                 contents.ranges.append(Range(line.start, self._end_of_table(listed)))
-                contents.titles.update(self._entries[place].title for place in listed)
+                for place in listed:
+                    contents.titles.add(self._entries[place].title)
             elif names_contents(line.text) and line.is_alone:
                 contents.ranges.append(Range(line.start, line.end))
         return contents
@@ -138,7 +154,10 @@ class _Search:
             return (first.label.number, second.label.number) == (1, 2) and self._numbers[second.number] > 1
         after = self._lines[index + 1].start
         is_in_front = after - self._lines[0].start < _LONGEST_FRONT and not self._lines[index + 1].is_wrapped
-        return is_in_front and all(self._last_heading.get(entry.title, 0) > after for entry in (first, second))
+        return is_in_front and self._is_heading_after(first, after) and self._is_heading_after(second, after)
+
+    def _is_heading_after(self, entry: Entry, offset: int) -> bool:
+        return self._last_heading.get(entry.title, 0) > offset
 
     def _listed(self, first: int, start: int) -> list[int]:
         """The lines that are entries of the table that begins at that line and offset."""
@@ -195,7 +214,7 @@ class _Search:
         """Whether it is the heading that an earlier entry points to."""
         line, entry = self._lines[index], self._entries[index]
         if entry.number:
-            return entry.number in table.numbers or (entry.number == ("", 1) and table.last_chapter > 0)
+            return entry.number in table.numbers or (entry.number == _FIRST_CHAPTER and table.last_chapter > 0)
         if entry.title not in table.titles:
             return False
         if self._heads_prose(index) or index + 1 == len(self._lines):

@@ -1,15 +1,14 @@
 """Finds the places inside a chapter where a later one may begin unnoticed."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from statistics import median_high
 from typing import NamedTuple
 
-from narrkit.documents.document import Heading
+from narrkit.documents.document import Heading, starts_of, with_role
 from narrkit.documents.structure.guessing import could_be_title, is_sentence
 from narrkit.documents.structure.labels import title_key
-from narrkit.documents.structure.lines import WIDE_GAP, Line
+from narrkit.documents.structure.lines import WIDE_GAP, Line, index_from
 
 _ANOTHER = "A line looks like the heading of another chapter"
 _FIRST_PARAGRAPH = re.compile(r"\s*.{1,2000}?(?:[.!?][\"”’']?[^\S\r\n]*[\r\n]|\Z)", re.DOTALL)
@@ -22,39 +21,56 @@ class Doubt(NamedTuple):
     """Where the later chapter may begin. It may be that chapter's title, so a reader who stops here is not told."""
 
 
+class _Chapter(NamedTuple):
+    heading: Heading
+    end: int
+    lines: Sequence[Line]
+    """Those inside it that could be headings."""
+
+
 def find_doubts(text: str, headings: Sequence[Heading], lines: Sequence[Line], listed: Collection[str]) -> list[Doubt]:
     """At most one for each chapter, in order. `listed` are the titles in the table of contents."""
-    starts = [line.start for line in lines]
-    outer = [heading for heading in headings if heading.role != "section"]
-    chapters = [heading for heading in outer if heading.role == "chapter"]
-    ends = {heading.start: following.start for heading, following in pairwise(outer)}
-    gaps = [lines[bisect_left(starts, chapter.start)].gap_above for chapter in chapters if _is_line(chapter, starts)]
-    usual_gap = sorted(gaps)[len(gaps) // 2] if gaps else 0
-    numbers = [chapter.label.number for chapter in chapters]
+    chapters = _chapters(text, headings, lines)
+    usual_gap = _usual_gap(with_role(headings, "chapter"), lines)
+    numbers = [chapter.heading.label.number for chapter in chapters]
     doubts = []
     for index, chapter in enumerate(chapters):
-        end = ends.get(chapter.start, len(text))
-        inside = lines[bisect_left(starts, chapter.end) : bisect_left(starts, end)]
         number, upcoming = numbers[index], numbers[index + 1 : index + 3]
         if number is not None and _skips(number, upcoming):
-            doubt = _missing_heading(text, chapter, end, number + 1, inside)
+            doubt = _missing_heading(text, chapter, number + 1)
         else:
             is_last = not upcoming or upcoming[0] == 1
-            doubt = _later_number(number, inside, is_last)
-            if not chapter.level:
-                doubt = _earlier(doubt, _lone_title(inside, usual_gap, listed if is_last else ()))
+            doubt = _later_number(number, chapter.lines, is_last)
+            if not chapter.heading.level:
+                doubt = _earlier(doubt, _lone_title(chapter.lines, usual_gap, listed if is_last else ()))
         if doubt:
             doubts.append(doubt)
     return doubts
 
 
-def _earlier(*doubts: Doubt | None) -> Doubt | None:
-    return min(filter(None, doubts), default=None)
+def _chapters(text: str, headings: Sequence[Heading], lines: Sequence[Line]) -> list[_Chapter]:
+    outer = with_role(headings, "title", "matter", "part", "chapter")
+    ends = [*starts_of(outer[1:]), len(text)]
+    chapters = []
+    for heading, end in zip(outer, ends, strict=False):
+        if heading.role == "chapter":
+            inside = lines[index_from(lines, heading.end) : index_from(lines, end)]
+            chapters.append(_Chapter(heading, end, inside))
+    return chapters
 
 
-def _is_line(heading: Heading, starts: Sequence[int]) -> bool:
-    index = bisect_left(starts, heading.start)
-    return not heading.level and index < len(starts) and starts[index] == heading.start
+def _usual_gap(chapters: Sequence[Heading], lines: Sequence[Line]) -> int:
+    """The median number of blank lines above the headings that were guessed from the text."""
+    gaps = []
+    for chapter in chapters:
+        index = index_from(lines, chapter.start)
+        if not chapter.level and index < len(lines) and lines[index].start == chapter.start:
+            gaps.append(lines[index].gap_above)
+    return median_high(gaps) if gaps else 0
+
+
+def _earlier(one: Doubt | None, other: Doubt | None) -> Doubt | None:
+    return min(one, other) if one and other else one or other
 
 
 def _skips(number: int, upcoming: Sequence[int | None]) -> bool:
@@ -64,15 +80,15 @@ def _skips(number: int, upcoming: Sequence[int | None]) -> bool:
     return list(upcoming[1:]) != [number + 2]
 
 
-def _missing_heading(text: str, chapter: Heading, end: int, missing: int, inside: Sequence[Line]) -> Doubt | None:
+def _missing_heading(text: str, chapter: _Chapter, missing: int) -> Doubt | None:
     reason = f"No heading was found for chapter {missing}"
-    suspects = [line for line in inside if line.label.number == missing or could_be_title(line)]
-    if suspects:
-        return Doubt(suspects[0].start, f"{reason}, but a line looks like one", suspects[0].text)
-    if chapter.level:
+    for line in chapter.lines:
+        if line.label.number == missing or could_be_title(line):
+            return Doubt(line.start, f"{reason}, but a line looks like one", line.text)
+    if chapter.heading.level:
         return None  # the file marks its chapters, and has no such one
-    paragraph = _FIRST_PARAGRAPH.match(text, chapter.end, end)
-    position = paragraph.end() if paragraph else chapter.end
+    paragraph = _FIRST_PARAGRAPH.match(text, chapter.heading.end, chapter.end)
+    position = paragraph.end() if paragraph else chapter.heading.end
     return Doubt(position, f"{reason}, which may begin anywhere after the first paragraph of chapter {missing - 1}")
 
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from narrkit.documents.document import Heading
+from narrkit.documents.document import Heading, counted_chapters, in_order, starts_of, with_role
 from narrkit.documents.structure import guessing
 from narrkit.documents.structure.labels import is_capitalized, joined_name
-from narrkit.documents.structure.lines import Line, has_words, looks_like_title
+from narrkit.documents.structure.lines import Line, has_words, index_from, looks_like_title
 from narrkit.documents.structure.roles import assign_roles
 
 _WRAPPED_REST = re.compile(r"[^\S\r\n]*\r?\n([^\r\n]{0,80}\S)(?=[^\S\r\n]*\r?\n[^\S\r\n]*\r?\n)")
@@ -27,17 +27,17 @@ class Found:
 def find_headings(text: str, marked: Sequence[Heading], lines: Sequence[Line], listed: Collection[str]) -> Found:
     """`lines` are those outside the `marked` headings, and `listed` the titles in the table of contents."""
     own = assign_roles(text, _with_numbers_above(text, marked, lines))
-    starts = {heading.start for heading in own}
+    starts = set(starts_of(own))
     lines = [line for line in lines if line.start not in starts]
     own_chapters = counted_chapters(own)
     guessed = guessing.numbered_headings(text, lines)
     guessed_chapters = counted_chapters(guessed)
-    if _outweighs(guessed_chapters, own_chapters):
-        headings = _around(text, guessed, own) + guessed + guessing.named_headings(lines)
+    if _are_chapters_unmarked(guessed_chapters, own_chapters):
+        headings = _reassign_marked(text, guessed, own) + guessed + guessing.named_headings(lines)
     elif own_chapters:
-        headings = own + _forgotten(text, own, guessed, lines)
+        headings = own + _unmarked_headings(text, own, guessed, lines)
     else:
-        parts = [heading for heading in own + guessed if heading.role == "part"]
+        parts = with_role(own + guessed, "part")
         titled = assign_roles(text, in_order([*marked, *guessing.titled_headings(text, lines, listed)]))
         if len(counted_chapters(titled)) > max(len(parts), 1):
             return Found(titled, by_looks=not listed)
@@ -45,32 +45,28 @@ def find_headings(text: str, marked: Sequence[Heading], lines: Sequence[Line], l
     return Found(_with_titles_below(text, in_order(headings), lines))
 
 
-def counted_chapters(headings: Sequence[Heading]) -> list[Heading]:
-    return [heading for heading in headings if heading.is_counted_chapter]
-
-
-def in_order(headings: Sequence[Heading]) -> list[Heading]:
-    return sorted(headings, key=lambda heading: heading.start)
-
-
-def _outweighs(guessed: Sequence[Heading], own: Sequence[Heading]) -> bool:
+def _are_chapters_unmarked(guessed: Sequence[Heading], own: Sequence[Heading]) -> bool:
     """Whether the chapters are in the text, and the file marks only a title, parts or subheadings."""
     if not guessed or not own:
         return bool(guessed)
     if len(guessed) < 2 or any(heading.label.word for heading in own):
         return False
     are_own_numbered = sum(heading.label.is_bare for heading in own) > len(own) / 2
-    before_first = sum(heading.start < guessed[0].start for heading in own)
+    before_first = _count_before(own, guessed[0])
     if not guessed[0].label.word:
         return not are_own_numbered and not before_first
-    before_last = sum(heading.start < guessed[-1].start for heading in own)
+    before_last = _count_before(own, guessed[-1])
     lie_in_one_chapter = len(own) > 1 and 0 < before_first == before_last
     return not lie_in_one_chapter
 
 
-def _around(text: str, guessed: Sequence[Heading], own: Sequence[Heading]) -> list[Heading]:
+def _count_before(headings: Sequence[Heading], other: Heading) -> int:
+    return sum(heading.start < other.start for heading in headings)
+
+
+def _reassign_marked(text: str, guessed: Sequence[Heading], own: Sequence[Heading]) -> list[Heading]:
     """The file's headings, in the roles that are left for them beside chapters that it does not mark."""
-    starts = [heading.start for heading in guessed]
+    starts = starts_of(guessed)
     headings = []
     for heading in own:
         following = bisect_left(starts, heading.end)
@@ -90,29 +86,32 @@ def _stands_above(text: str, heading: Heading, starts: Sequence[int]) -> bool:
     return following < len(starts) and not has_words(text, heading.end, starts[following])
 
 
-def _forgotten(text: str, own: Sequence[Heading], guessed: Sequence[Heading], lines: Sequence[Line]) -> list[Heading]:
+def _unmarked_headings(
+    text: str, own: Sequence[Heading], guessed: Sequence[Heading], lines: Sequence[Line]
+) -> list[Heading]:
     """The headings that were left as plain paragraphs in a file that marks its chapters."""
     chapters = counted_chapters(own)
-    starts = [heading.start for heading in chapters]
-    complete = _with_titles_below(text, guessed, lines)
-    forgotten = [heading for heading in complete if heading.role == "part" and _stands_above(text, heading, starts)]
+    starts = starts_of(chapters)
+    unmarked = []
+    for part in with_role(_with_titles_below(text, guessed, lines), "part"):
+        if _stands_above(text, part, starts):
+            unmarked.append(part)
     if any(heading.label.head for heading in chapters):
-        forgotten += guessing.missed_chapters(lines, in_order([*own, *forgotten]))
+        unmarked += guessing.missed_chapters(lines, in_order([*own, *unmarked]))
     for heading in guessing.named_headings(lines):
         if heading.start < starts[0] or heading.start > own[-1].start:
-            forgotten.append(heading)
-    return forgotten
+            unmarked.append(heading)
+    return unmarked
 
 
 def _with_numbers_above(text: str, marked: Sequence[Heading], lines: Sequence[Line]) -> list[Heading]:
     """A marked title may have its number in a plain line above it."""
-    starts = [line.start for line in lines]
     headings = []
     for heading in marked:
-        index = bisect_left(starts, heading.start) - 1
+        index = index_from(lines, heading.start) - 1
         if index >= 0 and not heading.label.head:
             above = lines[index]
-            is_number = bool(above.label.head) and not above.label.title and not above.label.is_part
+            is_number = above.label.is_number_only and not above.label.is_part
             if (is_number or _APPENDIX.fullmatch(above.text)) and not has_words(text, above.end, heading.start):
                 heading = replace(heading, start=above.start, name=joined_name(above.text, heading.name))
         headings.append(heading)
@@ -121,14 +120,13 @@ def _with_numbers_above(text: str, marked: Sequence[Heading], lines: Sequence[Li
 
 def _with_titles_below(text: str, headings: Sequence[Heading], lines: Sequence[Line]) -> list[Heading]:
     """A number takes the title on the next line, and a title that was wrapped takes its rest."""
-    starts = [line.start for line in lines]
     complete: list[Heading] = []
     for heading, following in pairwise([*headings, Heading(len(text), len(text), "")]):
         if complete and heading.start < complete[-1].end:
             continue
         label = heading.label
-        index = bisect_left(starts, heading.end)
-        if label.head and not label.title and index < len(lines):
+        index = index_from(lines, heading.end)
+        if label.is_number_only and index < len(lines):
             below = lines[index]
             is_free = below.start < following.start or (not label.is_part and not following.label.head)
             if is_free and _is_title(below) and not has_words(text, heading.end, below.start):
@@ -141,6 +139,6 @@ def _with_titles_below(text: str, headings: Sequence[Heading], lines: Sequence[L
 
 
 def _is_title(line: Line) -> bool:
-    if line.label.word or (line.label.head and not line.label.title):
+    if line.label.word or line.label.is_number_only:
         return False
     return looks_like_title(line.text) and (line.gap_below > 0 or is_capitalized(line.text))

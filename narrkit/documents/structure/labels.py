@@ -1,6 +1,7 @@
 """Reads the wording of a heading: "CHAPTER IV. The Mill" is a word, a number and a title."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -83,6 +84,15 @@ class Label:
         """Whether it has a number with no word such as "Chapter"."""
         return self.number is not None and not self.word
 
+    @property
+    def is_number_only(self) -> bool:
+        """Whether it is like "IV" or "Chapter 4", with no title."""
+        return bool(self.head) and not self.title
+
+    def follows(self, earlier: "Label") -> bool:
+        """Whether its number is the next after that of the earlier label."""
+        return self.number == (earlier.number or 0) + 1
+
 
 def read_label(heading: str) -> Label:
     heading = heading.strip(_ORNAMENTS)
@@ -98,10 +108,19 @@ def read_label(heading: str) -> Label:
     word = match["word"].lower()
     if not word and title and _opens_a_phrase(match, rest, is_punctuated):
         return Label(title=heading)
-    numerals: Literal["arabic", "roman", "spelt"] = (
-        "arabic" if match["arabic"] else "roman" if match["roman"] else "spelt"
+    return Label(
+        word=_ABBREVIATIONS.get(word, word),
+        number=_value(match),
+        numerals=_numerals(match),
+        head=match[0],
+        title=title,
+        is_punctuated=is_punctuated,
     )
-    return Label(_ABBREVIATIONS.get(word, word), _value(match), numerals, match[0], title, is_punctuated)
+
+
+def count_steps(labels: Iterable[Label]) -> int:
+    """How many of the labels have the next number after the one before them."""
+    return sum(later.follows(earlier) for earlier, later in pairwise(labels))
 
 
 def joined_name(number: str, title: str) -> str:
@@ -128,8 +147,19 @@ def names_unnumbered_chapter(heading: str) -> bool:
 
 def is_capitalized(text: str) -> bool:
     """Whether it is in Title Case or in capitals."""
-    major = [word for word in re.findall(r"(?<![\w'’-])[^\W\d_]+", text) if word not in _MINOR_WORDS]
-    return bool(major) and not any(word[0].islower() for word in major)
+    has_major_word = False
+    for word in re.findall(r"(?<![\w'’-])[^\W\d_]+", text):
+        if word in _MINOR_WORDS:
+            continue
+        if word[0].islower():
+            return False
+        has_major_word = True
+    return has_major_word
+
+
+def has_phrase(title: str, phrase: str) -> bool:
+    """Whether the phrase's words stand together in the title, whatever their letter case and punctuation."""
+    return f" {title_key(phrase)} " in f" {title_key(title)} "
 
 
 def title_key(title: str) -> str:
@@ -150,11 +180,27 @@ def _value(match: re.Match[str]) -> int | None:
     if match["arabic"]:
         return int(match["arabic"])
     if match["roman"]:
-        values = [_ROMAN_VALUES[letter] for letter in match["roman"].lower() if letter in _ROMAN_VALUES]
-        return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
+        return _roman_value(match["roman"])
     if not match["spelt"]:
         return None  # "Chapter the Last"
     total = 0
     for word in _NUMBER_WORD.findall(match["spelt"].lower()):
         total = max(total, 1) * 100 if word == "hundred" else total + _SPELT_VALUES[word]
     return total
+
+
+def _roman_value(numeral: str) -> int:
+    """A letter is subtracted if a greater one comes straight after it."""
+    total = following = 0
+    for letter in reversed(numeral.lower()):
+        if letter in _ROMAN_VALUES:
+            value = _ROMAN_VALUES[letter]
+            total += -value if value < following else value
+            following = value
+    return total
+
+
+def _numerals(match: re.Match[str]) -> Literal["arabic", "roman", "spelt"]:
+    if match["arabic"]:
+        return "arabic"
+    return "roman" if match["roman"] else "spelt"

@@ -1,7 +1,8 @@
 """Picks out the lines of a text that could be headings, with how each stands among its neighbours."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from narrkit.documents.document import Range
@@ -61,6 +62,11 @@ def find_lines(text: str, volume: Range) -> Iterator[Line]:
         if line:
             yield line
         above, current = current, below
+
+
+def index_from(lines: Sequence[Line], offset: int) -> int:
+    """The index of the first line that starts at the offset or after it."""
+    return bisect_left(lines, offset, key=lambda line: line.start)
 
 
 def looks_like_title(text: str) -> bool:

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from narrkit.documents.document import Heading, Range
+from narrkit.documents.document import Heading, Range, counted_chapters, in_order, starts_of, with_role
 from narrkit.documents.structure.guessing import as_heading, is_the_end
-from narrkit.documents.structure.headings import counted_chapters, in_order
 from narrkit.documents.structure.labels import PART_WORDS, read_label, title_key
 from narrkit.documents.structure.lines import Line, has_words
 
@@ -18,11 +17,15 @@ _LONGEST_TRAILER = 20_000
 
 
 def put_in_order(text: str, headings: list[Heading], volumes: Sequence[Range], lines: Sequence[Line]) -> list[Heading]:
-    headings = _demote_headings_of_notes(_with_volumes(_split_compounds(headings), volumes))
+    headings = _split_compounds(headings)
+    headings = _with_volumes(headings, volumes)
+    headings = _demote_headings_of_notes(headings)
     for word in PART_WORDS:
         headings = _demote_parts_of_chapters(text, headings, word)
-    headings = _promote_parts_without_chapters(_drop_repeats(headings))
-    headings = _demote_quoted_chapters(_demote_inner_headings(headings))
+    headings = _drop_repeats(headings)
+    headings = _promote_parts_without_chapters(headings)
+    headings = _demote_inner_headings(headings)
+    headings = _demote_quoted_chapters(headings)
     return _with_the_end(text, headings, lines, volumes)
 
 
@@ -43,14 +46,21 @@ def _with_volumes(headings: list[Heading], volumes: Sequence[Range]) -> list[Hea
     """Several books in one file are its volumes, unless they have headings that say so."""
     if len(volumes) < 2:
         return headings
-    own_numbers = {heading.label.number for heading in headings if heading.label.word == "volume"}
+    own_numbers = set()
+    others = []
+    for heading in headings:
+        if heading.label.word == "volume":
+            own_numbers.add(heading.label.number)
+        else:
+            others.append(heading)
     if len(own_numbers) >= len(volumes):
-        title_pages = [Heading(volume.start, volume.start, "", role="title") for volume in volumes[1:]]
+        title_pages = []
+        for volume in volumes[1:]:
+            title_pages.append(Heading(volume.start, volume.start, "", role="title"))
         return in_order(title_pages + headings)
     added = []
     for number, volume in enumerate(volumes, start=1):
         added.append(Heading(volume.start, volume.start, f"Volume {number}", role="part"))
-    others = [heading for heading in headings if heading.label.word != "volume"]
     return in_order(added + others)
 
 
@@ -81,35 +91,40 @@ def _demote_headings_of_notes(headings: Sequence[Heading]) -> list[Heading]:
 
 def _demote_parts_of_chapters(text: str, headings: list[Heading], word: str) -> list[Heading]:
     """Some authors divide each chapter into "Part 1", "Part 2" and so on."""
-    places = [index for index, heading in enumerate(headings) if heading.label.word == word]
-    if not places or headings[places[0]].label.number != 1:
+    if not _divides_chapters(text, headings, word):
         return headings
-    first, later = headings[places[0]], headings[places[0] + 1 :]
-    numbers = [chapter.label.number for chapter in counted_chapters(headings)]
-    is_within_chapter = any(chapter.label.head for chapter in counted_chapters(headings[: places[0]]))
-    has_own_text = has_words(text, first.end, later[0].start if later else len(text))
-    if not (is_within_chapter and has_own_text and numbers.count(1) == 1):
-        return headings
-    demoted = list(headings)
-    for place in places:
-        demoted[place] = replace(headings[place], role="section")
+    demoted = []
+    for heading in headings:
+        demoted.append(replace(heading, role="section") if heading.label.word == word else heading)
     return demoted
+
+
+def _divides_chapters(text: str, headings: Sequence[Heading], word: str) -> bool:
+    """Whether the first heading with that word is number 1, lies in a numbered chapter and has text of its own."""
+    chapter_ones = sum(chapter.label.number == 1 for chapter in counted_chapters(headings))
+    if chapter_ones != 1:
+        return False  # chapters that count from 1 again lie in real parts
+    is_within_chapter = False
+    for heading, end in zip(headings, [*starts_of(headings[1:]), len(text)], strict=True):
+        if heading.label.word == word:
+            return heading.label.number == 1 and is_within_chapter and has_words(text, heading.end, end)
+        if heading.is_counted_chapter and heading.label.head:
+            is_within_chapter = True
+    return False
 
 
 def _drop_repeats(headings: Sequence[Heading]) -> list[Heading]:
     """A part's heading may be said again over each of its chapters, and a chapter's where it is "continued"."""
     kept = []
-    open_parts: dict[str, int | None] = {}
+    open_parts: dict[str, int | None] = {}  # the number for each word such as "book", outermost first
     open_chapter = None
     for heading in headings:
         label = heading.label
         if heading.role == "part" and label.word:
             if label.word in open_parts and open_parts[label.word] == label.number:
                 continue
-            for word in reversed(list(open_parts)) if label.word in open_parts else ():
-                del open_parts[word]
-                if word == label.word:
-                    break
+            while label.word in open_parts:  # it ends the last of its kind, and the parts inside that
+                open_parts.popitem()
             open_parts[label.word] = label.number
         elif heading.role == "chapter" and label.head:
             is_continued = title_key(label.title).endswith(("continued", "cont", "cont d", "concluded"))
@@ -121,10 +136,12 @@ def _drop_repeats(headings: Sequence[Heading]) -> list[Heading]:
 
 
 def _promote_parts_without_chapters(headings: list[Heading]) -> list[Heading]:
-    parts = [heading for heading in headings if heading.role == "part"]
+    """In a book with parts and no chapters, the innermost parts are the chapters."""
+    parts = with_role(headings, "part")
     if counted_chapters(headings) or not parts:
         return headings
-    *_, innermost = dict.fromkeys(part.label.word for part in parts)
+    words_by_first_use = list(dict.fromkeys(part.label.word for part in parts))
+    innermost = words_by_first_use[-1]
     promoted = []
     for heading in headings:
         is_innermost = heading.role == "part" and heading.label.word == innermost
@@ -142,7 +159,7 @@ def _demote_inner_headings(headings: Sequence[Heading]) -> list[Heading]:
             numbered.append(index)
     demoted = list(headings)
     for before, after in pairwise([*numbered, len(headings)]):
-        ends_part = any(heading.role == "part" for heading in headings[before:after])
+        ends_part = bool(with_role(headings[before:after], "part"))
         counts_on = after < len(headings) and headings[after].label.number != 1 and not ends_part
         for index in range(before + 1, after):
             heading = headings[index]
@@ -155,8 +172,8 @@ def _demote_inner_headings(headings: Sequence[Heading]) -> list[Heading]:
 def _demote_quoted_chapters(headings: Sequence[Heading]) -> list[Heading]:
     """Guessed chapters that break the count, which then goes on where it was, are those of a book within the book."""
     demoted = list(headings)
-    due = None
-    strays: list[int] = []
+    due = None  # the number that the next chapter should have
+    strays: list[int] = []  # the indexes of the chapters since the count broke
     last_stray = 0
     for index, heading in enumerate(headings):
         number = heading.label.number
@@ -177,22 +194,20 @@ def _demote_quoted_chapters(headings: Sequence[Heading]) -> list[Heading]:
 
 def _with_the_end(text: str, headings: list[Heading], lines: Sequence[Line], volumes: Sequence[Range]) -> list[Heading]:
     """What follows "The End" in a volume's last chapter, such as a publisher's list, is back matter."""
-    starts = [heading.start for heading in headings]
-    chapter_starts = [heading.start for heading in counted_chapters(headings)]
-    volume_ends = [volume.end for volume in volumes]
+    starts = starts_of(headings)
+    chapter_starts = starts_of(counted_chapters(headings))
     endings = []
-    for line in filter(is_the_end, lines):
-        end = volume_ends[bisect_left(volume_ends, line.end)]
-        following = bisect_left(starts, line.start)
-        is_last = bisect_left(chapter_starts, line.start) == bisect_left(chapter_starts, end)
-        is_in_chapter = following > 0 and headings[following - 1].role in ("chapter", "section")
-        if not (is_last and is_in_chapter) or end - line.end > _LONGEST_TRAILER:
+    for line in lines:
+        if not is_the_end(line) or line.text.istitle():
             continue
-        trailer_end = min(end, starts[following]) if following < len(starts) else end
-        if (
-            headings[following - 1].end < line.start
-            and not line.text.istitle()
-            and has_words(text, line.end, trailer_end)
-        ):
+        volume = volumes[bisect_left(volumes, line.end, key=lambda volume: volume.end)]
+        following = bisect_left(starts, line.start)
+        is_last = bisect_left(chapter_starts, line.start) == bisect_left(chapter_starts, volume.end)
+        if not is_last or following == 0 or volume.end - line.end > _LONGEST_TRAILER:
+            continue
+        above = headings[following - 1]
+        is_in_chapter = above.role in ("chapter", "section") and above.end < line.start
+        trailer_end = min(volume.end, starts[following]) if following < len(starts) else volume.end
+        if is_in_chapter and has_words(text, line.end, trailer_end):
             endings.append(as_heading(line, "matter"))
     return in_order(headings + endings)

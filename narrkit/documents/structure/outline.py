@@ -1,19 +1,19 @@
 """A book's tree of parts, chapters and sections, with its front and back matter."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import Literal, TypeVar
 
-from narrkit.documents.document import Document, Heading, Range
+from narrkit.documents.document import Document, Heading, Range, counted_chapters, starts_of, with_role
 from narrkit.documents.gutenberg import find_producers_notes, find_volumes
 from narrkit.documents.structure.contents import find_contents, names_contents
 from narrkit.documents.structure.doubts import Doubt, find_doubts
 from narrkit.documents.structure.guessing import page_numbers
-from narrkit.documents.structure.headings import counted_chapters, find_headings
-from narrkit.documents.structure.labels import Label, title_key
+from narrkit.documents.structure.headings import find_headings
+from narrkit.documents.structure.labels import Label, count_steps, title_key
 from narrkit.documents.structure.lines import Line, find_lines
 from narrkit.documents.structure.order import put_in_order
 
@@ -61,7 +61,11 @@ class Outline:
 
     @property
     def chapters(self) -> list[Division]:
-        return [division for division in self.divisions if division.kind == "chapter"]
+        return of_kind(self.divisions, "chapter")
+
+
+def of_kind(divisions: Iterable[Division], *kinds: Kind) -> list[Division]:
+    return [division for division in divisions if division.kind in kinds]
 
 
 def find_outline(document: Document) -> Outline:
@@ -75,16 +79,19 @@ def find_outline(document: Document) -> Outline:
     lines = _outside(lines, left_out)
     contents = find_contents(text, lines, document.headings)
     left_out = merged([*left_out, *contents.ranges, *document.left_out])
-    marked = [heading for heading in _outside(document.headings, left_out) if not names_contents(heading.name)]
-    lines = _outside(lines, left_out + [Range(heading.start, heading.end) for heading in marked])
-    pages = [Range(line.start, line.end) for line in page_numbers(lines)]
+    marked = []
+    for heading in _outside(document.headings, left_out):
+        if not names_contents(heading.name):
+            marked.append(heading)
+    lines = _outside(lines, left_out + _ranges_of(marked))
+    pages = _ranges_of(page_numbers(lines))
     lines = _outside(lines, pages)
 
     text = _blanked(text, left_out)  # a heading with only contents under it heads nothing
     found = find_headings(text, marked, lines, contents.titles)
     headings = put_in_order(text, found.headings, volumes, lines)
     divisions = _nest(headings, len(text))
-    _number([division for division in divisions if division.kind == "chapter"])
+    _number(of_kind(divisions, "chapter"))
     _name(divisions)
     doubts = find_doubts(text, headings, lines, contents.titles)
     return Outline(divisions, left_out, pages, doubts, found.by_looks)
@@ -101,10 +108,17 @@ def merged(ranges: Iterable[Range]) -> list[Range]:
 
 
 def gaps(ranges: Sequence[Range], length: int) -> list[Range]:
-    """What ordered ranges leave of a text of that length."""
-    edges = [Range(0, 0), *ranges, Range(length, length)]
-    between = [Range(before.end, min(after.start, length)) for before, after in pairwise(edges)]
-    return [gap for gap in between if gap.start < gap.end]
+    """The parts of a text of that length that lie outside the ranges, which must be in order."""
+    between = []
+    for before, after in pairwise([Range(0, 0), *ranges, Range(length, length)]):
+        end = min(after.start, length)
+        if before.end < end:
+            between.append(Range(before.end, end))
+    return between
+
+
+def _ranges_of(items: Iterable[Placed]) -> list[Range]:
+    return [Range(item.start, item.end) for item in items]
 
 
 def _blanked(text: str, ranges: Sequence[Range]) -> str:
@@ -116,14 +130,21 @@ def _blanked(text: str, ranges: Sequence[Range]) -> str:
 
 
 def _outside(items: Iterable[Placed], ranges: Iterable[Range]) -> list[Placed]:
-    edges = list(chain.from_iterable(merged(ranges)))  # inside a range, an odd number of them have been passed
-    return [item for item in items if bisect_right(edges, item.start) % 2 == 0]
+    """The lines or headings that start in none of the ranges."""
+    edges = list(chain.from_iterable(merged(ranges)))
+    outside = []
+    for item in items:
+        edges_passed = bisect_right(edges, item.start)
+        if edges_passed % 2 == 0:  # every range that has started has also ended
+            outside.append(item)
+    return outside
 
 
 def _nest(headings: Sequence[Heading], length: int) -> list[Division]:
-    last_chapter = max((heading.start for heading in counted_chapters(headings)), default=-1)
-    if last_chapter < 0 and not any(heading.role == "chapter" for heading in headings):
+    """A division for each heading, in reading order. A story with no chapters has none."""
+    if not with_role(headings, "chapter"):
         return []
+    last_chapter = max(starts_of(counted_chapters(headings)), default=-1)
     ranks: dict[object, int] = {"volume": 0}  # of the kinds of part: the first to appear is the outermost
     divisions: list[Division] = []
     enclosing: list[Division] = []
@@ -162,39 +183,69 @@ def _closes(heading: Heading, division: Division, is_last: bool) -> bool:
 
 
 def _number(chapters: Sequence[Division]) -> None:
+    """Give the chapters their printed numbers or, if they have only titles, count them."""
     counted = [chapter for chapter in chapters if not chapter.heading.is_unnumbered]
-    numbers = [chapter.label.number or 0 for chapter in counted if chapter.label.head]
-    counts_up = any(later == earlier + 1 for earlier, later in pairwise(numbers)) and len(numbers) >= len(counted) / 3
-    is_numbered = counts_up or any(chapter.label.word for chapter in counted)
-    previous = 0
-    for place, chapter in enumerate(counted, start=1):
-        if not is_numbered:
+    if not _have_printed_numbers(counted):
+        for place, chapter in enumerate(counted, start=1):
             chapter.label = Label(title=chapter.heading.name)  # as "1984" is a title
             chapter.number = place
-        elif chapter.label.head:
-            is_called_last = chapter.label.number is None
-            chapter.number = previous = previous + 1 if is_called_last else chapter.label.number or 0
+        return
+    number = 0
+    for chapter in counted:
+        if chapter.label.head:
+            # "Chapter the Last" has no number of its own.
+            number = number + 1 if chapter.label.number is None else chapter.label.number
+            chapter.number = number
+
+
+def _have_printed_numbers(chapters: Sequence[Division]) -> bool:
+    """Whether one has a word such as "Chapter", or a third of them have numbers and some of those count up."""
+    numbered = []
+    for chapter in chapters:
+        if chapter.label.word:
+            return True
+        if chapter.label.head:
+            numbered.append(chapter.label)
+    return count_steps(numbered) > 0 and len(numbered) >= len(chapters) / 3
 
 
 def _name(divisions: Sequence[Division]) -> None:
-    """Give each a name and a key, with those of its parts if the same would serve another."""
+    """Give each a name and a key that tell it from the others."""
     for division in divisions:
         division.name = division.heading.name
         division.key = division.label.head or str(division.number or division.name)
-    named = [division for division in divisions if division.kind in ("part", "chapter")]
-    keys = Counter((division.kind, title_key(division.key)) for division in named)
-    repeated_kinds = {kind for (kind, _), count in keys.items() if count > 1}
-    names = Counter(title_key(division.name) for division in named)
-    for division in named:
+    parts_and_chapters = of_kind(divisions, "part", "chapter")
+    _prefix_with_parts(parts_and_chapters)
+    _number_equal_keys(parts_and_chapters)
+
+
+def _prefix_with_parts(divisions: Sequence[Division]) -> None:
+    """Put the key of its part before a name or key that would be unclear alone."""
+    keys: Counter[tuple[Kind, str]] = Counter()
+    names: Counter[str] = Counter()
+    repeated_kinds = set()
+    for division in divisions:
+        kind_and_key = (division.kind, title_key(division.key))
+        if kind_and_key in keys:
+            repeated_kinds.add(division.kind)
+        keys[kind_and_key] += 1
+        names[title_key(division.name)] += 1
+    for division in divisions:
+        if not division.parent:
+            continue
         needs_part = division.kind in repeated_kinds and bool(division.label.head)
-        if division.parent and (needs_part or names[title_key(division.name)] > 1):
+        if needs_part or names[title_key(division.name)] > 1:
             division.name = f"{division.parent.key}, {division.name}"
-        if division.parent and (needs_part or keys[division.kind, title_key(division.key)] > 1):
+        if needs_part or keys[division.kind, title_key(division.key)] > 1:
             division.key = f"{division.parent.key}, {division.key}"
-    totals = Counter(title_key(division.key) for division in named)
-    places: Counter[str] = Counter()
-    for division in named:
-        key = title_key(division.key)
-        if totals[key] > 1:
-            places[key] += 1
-            division.key += f" ({places[key]})"
+
+
+def _number_equal_keys(divisions: Sequence[Division]) -> None:
+    """Two that are both "Chapter 2" become "Chapter 2 (1)" and "Chapter 2 (2)"."""
+    by_key = defaultdict(list)
+    for division in divisions:
+        by_key[title_key(division.key)].append(division)
+    for alike in by_key.values():
+        if len(alike) > 1:
+            for place, division in enumerate(alike, start=1):
+                division.key += f" ({place})"

@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 
-from narrkit.documents.document import Heading, Role
+from narrkit.documents.document import Heading, Role, starts_of
 from narrkit.documents.structure.labels import (
     CHAPTER_WORDS,
     Label,
+    count_steps,
     is_capitalized,
     joined_name,
     names_matter,
@@ -33,7 +33,7 @@ class _Node:
     label: Label
     body_end: int
     has_text: bool
-    """Before the next heading."""
+    """Whether any words stand between it and the next heading."""
     parent: "_Node | None" = None
     children: list["_Node"] = field(default_factory=list)
     chapters_inside: int = 0
@@ -43,15 +43,34 @@ class _Node:
     def is_matter(self) -> bool:
         return self.heading.role in ("title", "matter") or (not self.heading.role and names_matter(self.heading.name))
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.has_text and not self.children
+
+    @property
+    def is_part(self) -> bool:
+        return self.label.is_part or self.heading.role == "part"
+
+    def ancestors(self) -> Iterator["_Node"]:
+        parent = self.parent
+        while parent:
+            yield parent
+            parent = parent.parent
+
 
 def assign_roles(text: str, headings: Sequence[Heading]) -> list[Heading]:
     """The headings, each with its role. A number and a title in two headings become one."""
     nodes = _tree(text, _join_titles(text, headings))
-    story = [node for node in nodes if not node.is_matter and not _is_inside_matter(node)]
-    chapters = _declared(story) or _worded(story) or _numbered(story) or _titled(text, story)
+    story = _outside_matter(nodes)
+    chapters = (
+        _declared_chapters(story)
+        or _worded_chapters(story)
+        or _numbered_chapters(story)
+        or _titled_chapters(text, story)
+    )
     for chapter in chapters:
         chapter.is_chapter = True
-        for ancestor in _ancestors(chapter):
+        for ancestor in chapter.ancestors():
             ancestor.chapters_inside += 1
     first = chapters[0].heading.start if chapters else len(text)
     last = chapters[-1].heading.start if chapters else len(text)
@@ -69,33 +88,33 @@ def assign_roles(text: str, headings: Sequence[Heading]) -> list[Heading]:
 
 
 def _role(node: _Node, chapters: int, is_before: bool, is_after: bool) -> Role:
+    """`chapters` is how many the book has. The node may stand before the first of them, or after the last."""
     heading = node.heading
     if node.is_chapter:
         return "chapter"
     if node.chapters_inside:
-        holds_everything = node.chapters_inside == chapters and not node.label.is_part and heading.role != "part"
+        holds_everything = node.chapters_inside == chapters and not node.is_part
         if node.is_matter:
             return heading.role or "matter"
         return "title" if holds_everything else "part"
-    is_uncounted = heading.is_unnumbered
-    if any(ancestor.is_chapter for ancestor in _ancestors(node)):
-        if is_after and (node.is_matter or is_uncounted):
-            return "chapter" if is_uncounted else "matter"
+    if any(ancestor.is_chapter for ancestor in node.ancestors()):
+        if is_after and (node.is_matter or heading.is_unnumbered):
+            return "chapter" if heading.is_unnumbered else "matter"
         # A file may give its parts a lesser heading than its chapters.
-        return "part" if node.label.is_part and not node.has_text and not node.children else "section"
+        return "part" if node.label.is_part and node.is_empty else "section"
     if _is_inside_matter(node) or (node.parent and node.parent.heading.is_unnumbered):
         return "section"
     if node.is_matter:
         return heading.role or "matter"
-    if node.label.is_part or heading.role == "part":
+    if node.is_part:
         return "part"
-    if is_uncounted:
+    if heading.is_unnumbered:
         return "chapter"
     if is_before:
         return "title"
     if node.parent and not node.parent.chapters_inside:
         return "section"
-    return "chapter" if node.has_text or node.children else "title"
+    return "title" if node.is_empty else "chapter"
 
 
 def _join_titles(text: str, headings: Sequence[Heading]) -> list[Heading]:
@@ -127,70 +146,86 @@ def _is_title_of(text: str, number: Heading, title: Heading, following: Heading 
 
 
 def _tree(text: str, headings: Sequence[Heading]) -> list[_Node]:
+    """A node for each heading, in reading order, under the nearest larger heading before it."""
     nodes: list[_Node] = []
-    ends = [heading.start for heading in headings[1:]] + [len(text)]
+    ends = [*starts_of(headings[1:]), len(text)]
     for heading, end in zip(headings, ends, strict=False):
         parent = nodes[-1] if nodes else None
         while parent and (parent.heading.level >= heading.level or parent.heading.role == "title"):
             parent = parent.parent
-        node = _Node(heading, heading.label, end, has_words(text, heading.end, end), parent)
+        node = _Node(heading, heading.label, body_end=end, has_text=has_words(text, heading.end, end), parent=parent)
         if parent:
             parent.children.append(node)
         nodes.append(node)
-    if sum(not node.is_matter and not _is_inside_matter(node) for node in nodes) < 2:
-        # Then the chapters are inside a preface, whose heading is larger than theirs.
-        holder = max((node for node in nodes if node.is_matter), key=lambda node: len(node.children), default=None)
-        if holder and len(holder.children) > 1:
-            for child in holder.children:
-                child.parent = None
-            holder.children = []
+    if len(_outside_matter(nodes)) < 2:
+        _lift_chapters_out_of_matter(nodes)
     return nodes
 
 
-def _ancestors(node: _Node) -> list[_Node]:
-    ancestors = []
-    while node.parent:
-        node = node.parent
-        ancestors.append(node)
-    return ancestors
+def _lift_chapters_out_of_matter(nodes: Sequence[_Node]) -> None:
+    """Chapters seem to be inside a preface if its heading is larger than theirs."""
+    matter = [node for node in nodes if node.is_matter]
+    preface = max(matter, key=lambda node: len(node.children), default=None)
+    if preface and len(preface.children) > 1:
+        for child in preface.children:
+            child.parent = None
+        preface.children = []
+
+
+def _outside_matter(nodes: Sequence[_Node]) -> list[_Node]:
+    story = []
+    for node in nodes:
+        if not node.is_matter and not _is_inside_matter(node):
+            story.append(node)
+    return story
 
 
 def _is_inside_matter(node: _Node) -> bool:
-    return any(ancestor.is_matter for ancestor in _ancestors(node))
+    return any(ancestor.is_matter for ancestor in node.ancestors())
 
 
-def _declared(story: Sequence[_Node]) -> list[_Node]:
+def _declared_chapters(story: Sequence[_Node]) -> list[_Node]:
     """The chapters that the file calls so, with any that it forgot."""
-    if not any(node.heading.role == "chapter" and not node.heading.is_unnumbered for node in story):
-        return []
-    return [node for node in story if node.heading.role == "chapter" or node.label.word == "chapter"]
-
-
-def _worded(story: Sequence[_Node]) -> list[_Node]:
-    worded = [node for node in story if node.label.word in CHAPTER_WORDS]
-    if not any(node.label.word == "chapter" for node in worded):
-        peers = [node for node in story if worded and node.heading.level <= worded[0].heading.level]
-        return worded if len(worded) > len(peers) / 2 else []
     chapters = []
-    for node in worded:
-        if node.label.word == "chapter" or not any(outer.label.word == "chapter" for outer in _ancestors(node)):
+    declares_chapters = False
+    for node in story:
+        if node.heading.is_counted_chapter:
+            declares_chapters = True
+        if node.heading.role == "chapter" or node.label.word == "chapter":
             chapters.append(node)
-    return chapters
+    return chapters if declares_chapters else []
 
 
-def _numbered(story: Sequence[_Node]) -> list[_Node]:
+def _worded_chapters(story: Sequence[_Node]) -> list[_Node]:
+    """The headings with a word such as "Chapter" or "Letter". A letter inside a chapter is not one of them."""
+    worded = []
+    for node in story:
+        if node.label.word not in CHAPTER_WORDS:
+            continue
+        if node.label.word == "chapter" or not _has_chapter_word(node.ancestors()):
+            worded.append(node)
+    if not worded or _has_chapter_word(worded):
+        return worded
+    peers = sum(node.heading.level <= worded[0].heading.level for node in story)
+    return worded if len(worded) > peers / 2 else []
+
+
+def _has_chapter_word(nodes: Iterable[_Node]) -> bool:
+    return any(node.label.word == "chapter" for node in nodes)
+
+
+def _numbered_chapters(story: Sequence[_Node]) -> list[_Node]:
     """The outermost level that is numbered, unless an inner one counts on through it as chapters do through parts."""
     chosen: list[_Node] = []
     for peers in _by_level(story):
         numbered = [node for node in peers if node.label.is_bare]
-        numbers = [node.label.number or 0 for node in numbered]
-        steps = sum(later == earlier + 1 for earlier, later in pairwise(numbers))
+        steps = count_steps(node.label for node in numbered)
         if not steps or len(numbered) < len(peers) / 2 - 1:
             continue
         parents = {id(node.parent) for node in numbered}
         if _are_sections(numbered[0], len(parents), story):
             continue
-        counts_through = len(parents) > 1 and steps == len(numbers) - 1
+        counts_through = len(parents) > 1 and steps == len(numbered) - 1
         if not chosen or counts_through:
             chosen = numbered
     return chosen
@@ -200,49 +235,77 @@ def _are_sections(first: _Node, parents: int, story: Sequence[_Node]) -> bool:
     """Whether numbered headings lie under only a few of the headings above them, which are then the chapters."""
     if not first.parent:
         return False
-    outer = [node for node in story if node.heading.level == first.parent.heading.level]
-    outer = [node for node in outer if node.has_text or node.children]
+    outer = []
+    for node in story:
+        if node.heading.level == first.parent.heading.level and not node.is_empty:
+            outer.append(node)
     return parents <= len(outer) / 2 and (len(outer) > 2 or outer[-1] is not first.parent)
 
 
-def _titled(text: str, story: Sequence[_Node]) -> list[_Node]:
-    titles: list[_Node] = []
-    for node in story:
-        is_named = any(one.heading.is_unnumbered for one in [node, *_ancestors(node)])
-        is_part = node.label.is_part or node.heading.role == "part"
-        if not is_named and not is_part and (titles or not _is_title_page(text, node)):
-            titles.append(node)
+def _titled_chapters(text: str, story: Sequence[_Node]) -> list[_Node]:
+    """In a book with no numbers, the outermost titles that are neither the book's nor those of its parts."""
     parts = [node for node in story if node.label.is_part]
     if len(parts) > 1 and _have_only_subheadings(parts):
         return parts
+    titles = _titles_after_title_page(text, story)
     levels = _by_level(titles)
     while levels and len(levels[0]) == 1 and levels[0][0] is titles[0]:
         del levels[0], titles[0]  # the book's title
     if not levels:
         return []
-    are_parts = all(not node.has_text and len(node.children) > 1 for node in levels[0]) and not parts
-    chapters = levels[1] if are_parts and len(levels) > 1 else levels[0]
-    return [node for node in chapters if node.has_text or node.children]
+    chapters = levels[0]
+    if not parts and len(levels) > 1 and _only_group_others(chapters):
+        chapters = levels[1]
+    return [node for node in chapters if not node.is_empty]
+
+
+def _titles_after_title_page(text: str, story: Sequence[_Node]) -> list[_Node]:
+    titles: list[_Node] = []
+    for node in story:
+        if node.is_part or _is_in_unnumbered_chapter(node):
+            continue
+        if titles or not _is_title_page(text, node):
+            titles.append(node)
+    return titles
+
+
+def _is_in_unnumbered_chapter(node: _Node) -> bool:
+    if node.heading.is_unnumbered:
+        return True
+    return node.parent is not None and _is_in_unnumbered_chapter(node.parent)
+
+
+def _only_group_others(nodes: Sequence[_Node]) -> bool:
+    """Whether each has several headings under it and no text of its own, as a part does."""
+    return all(not node.has_text and len(node.children) > 1 for node in nodes)
 
 
 def _have_only_subheadings(parts: Sequence[_Node]) -> bool:
-    counts = [len(part.children) for part in parts]
-    return all(part.has_text for part in parts) and min(counts) < 2 and max(counts) > 0
+    """Whether the parts are themselves the chapters: each has text, and some have too few headings to be divided."""
+    counts = []
+    for part in parts:
+        if not part.has_text:
+            return False
+        counts.append(len(part.children))
+    return min(counts) < 2 and max(counts) > 0
 
 
 def _is_title_page(text: str, node: _Node) -> bool:
-    if node.children:
-        return False
     body = text[node.heading.end : node.body_end].strip()
-    if len(body) > _LONGEST_TITLE_PAGE:
+    if node.children or len(body) > _LONGEST_TITLE_PAGE:
         return False
-    lines = [line for line in body.splitlines() if line.strip()]
-    is_name = bool(lines) and is_capitalized(lines[0]) and not any(_SENTENCE_END.search(line) for line in lines)
-    return (
-        not node.has_text
-        or (is_name and len(lines) <= _MOST_LINES_OF_IMPRINT)
-        or bool(_BYLINE.search(body) or _DEDICATION.match(body))
-    )
+    return not node.has_text or _is_imprint(body) or bool(_BYLINE.search(body) or _DEDICATION.match(body))
+
+
+def _is_imprint(body: str) -> bool:
+    """Whether it is a name and a few more lines, none of which ends a sentence."""
+    lines = []
+    for line in body.splitlines():
+        if _SENTENCE_END.search(line):
+            return False
+        if line.strip():
+            lines.append(line)
+    return 0 < len(lines) <= _MOST_LINES_OF_IMPRINT and is_capitalized(lines[0])
 
 
 def _by_level(nodes: Sequence[_Node]) -> list[list[_Node]]:

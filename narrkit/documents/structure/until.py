@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log
-from narrkit.documents.structure.labels import Label, read_label, title_key
-from narrkit.documents.structure.outline import Division, Outline
+from narrkit.documents.structure.labels import Label, has_phrase, read_label, title_key
+from narrkit.documents.structure.outline import Division, Outline, of_kind
 
 BY_LOOKS = (
     "The story has no numbered or marked headings, so the lines that look like titles are taken for its chapters."
@@ -20,8 +20,8 @@ _MOST_CHOICES = 6
 def find_cut(outline: Outline, until: str, why_no_chapters: str = "") -> int:
     """The offset at which the named chapter ends. Where that is in doubt, an earlier one, with a warning."""
     if not outline.chapters:
-        message = f"The story has no chapter headings, so it cannot be read until '{until}'."
-        raise InputError(" ".join(filter(None, [message, why_no_chapters, "Leave out --until."])))
+        advice = f"{why_no_chapters} Leave out --until.".lstrip()
+        raise InputError(f"The story has no chapter headings, so it cannot be read until '{until}'. {advice}")
     division = _only(_find(outline.divisions, title_key(until)), until, outline)
     if division.kind == "part":
         division = _last_chapter(division)
@@ -49,10 +49,13 @@ def _last_chapter(part: Division) -> Division:
 
 
 def _only(found: Sequence[Division], until: str, outline: Outline) -> Division:
-    """The messages give no title that the user did not, since a title may tell what happens."""
+    """The one division that was found, or an error that lists the choices.
+
+    It gives no title that the user did not, since a title may tell what happens.
+    """
     if len(found) == 1:
         return found[0]
-    choices = found or [chapter for chapter in outline.chapters if chapter.number is not None] or outline.chapters
+    choices = found or _with_numbers(outline.chapters) or outline.chapters
     keys = [f"'{_key(division)}'" for division in choices]
     if len(keys) > _MOST_CHOICES:
         keys = [*keys[: _MOST_CHOICES - 2], "...", keys[-1]]
@@ -68,16 +71,16 @@ def _key(division: Division) -> str:
 
 def _find(divisions: Sequence[Division], wanted: str) -> list[Division]:
     """The divisions that the words name, by the surest reading that fits any."""
-    reordered = _CHAPTER_OF_PART.fullmatch(wanted)
-    outer = [division for division in divisions if division.kind in ("part", "chapter")]
-    others = [division for division in divisions if division.kind not in ("part", "chapter")]
+    outer = of_kind(divisions, "part", "chapter")
+    others = of_kind(divisions, "front", "section", "back")
     label = read_label(wanted)
     by_key = [division for division in outer if title_key(division.key) == wanted]
-    if label.head and not label.title:
-        numbered = _by_number(outer, label)
-        exact = by_key if label.word or not numbered else []
-        return exact or numbered or _by_title(outer, wanted)
+    if label.is_number_only:
+        if label.word:
+            return by_key or _by_number(outer, label) or _by_title(outer, wanted)
+        return _by_number(outer, label) or by_key or _by_title(outer, wanted)
     found = by_key or _by_title(outer, wanted) or _by_path(divisions, wanted)
+    reordered = _CHAPTER_OF_PART.fullmatch(wanted)
     if not found and reordered:
         found = _by_path(divisions, f"{reordered['part']} {reordered['chapter']}")
     return found or _by_title(others, wanted) or _by_phrase(outer, wanted) or _by_phrase(others, wanted)
@@ -85,25 +88,47 @@ def _find(divisions: Sequence[Division], wanted: str) -> list[Division]:
 
 def _by_number(divisions: Sequence[Division], label: Label) -> list[Division]:
     """A number alone is a chapter's. "Part 1" serves for "BOOK I" if nothing is called a part."""
-    alike = [division for division in divisions if label.word and division.label.word == label.word]
+    alike = _with_word(divisions, label.word) if label.word else []
     if not alike:
-        alike = [division for division in divisions if division.kind == ("part" if label.is_part else "chapter")]
-        alike = [division for division in alike if division.label.word == "chapter"] or alike
-    if label.number is None:
+        same_kind = of_kind(divisions, "part" if label.is_part else "chapter")
+        alike = _with_word(same_kind, "chapter") or same_kind
+    if label.number is None:  # "Chapter the Last"
         return alike[-1:]
-    return [division for division in alike if (division.number or division.label.number) == label.number]
+    found = []
+    for division in alike:
+        number = division.number or division.label.number
+        if number == label.number:
+            found.append(division)
+    return found
+
+
+def _with_word(divisions: Sequence[Division], word: str) -> list[Division]:
+    return [division for division in divisions if division.label.word == word]
+
+
+def _with_numbers(divisions: Sequence[Division]) -> list[Division]:
+    return [division for division in divisions if division.number is not None]
+
+
+def _with_printed_number(divisions: Sequence[Division], number: int | None) -> list[Division]:
+    return [division for division in divisions if division.label.number == number]
 
 
 def _by_title(divisions: Sequence[Division], wanted: str) -> list[Division]:
     found = []
     for division in divisions:
-        if wanted and wanted in map(title_key, (division.name, division.heading.name, division.label.title)):
+        titles = (title_key(division.name), title_key(division.heading.name), title_key(division.label.title))
+        if wanted and wanted in titles:
             found.append(division)
     return found
 
 
 def _by_phrase(divisions: Sequence[Division], wanted: str) -> list[Division]:
-    return [division for division in divisions if wanted and f" {wanted} " in f" {title_key(division.heading.name)} "]
+    found = []
+    for division in divisions:
+        if wanted and has_phrase(division.heading.name, wanted):
+            found.append(division)
+    return found
 
 
 def _by_path(divisions: Sequence[Division], wanted: str) -> list[Division]:
@@ -124,15 +149,17 @@ def _by_path(divisions: Sequence[Division], wanted: str) -> list[Division]:
 
 
 def _containers(divisions: Sequence[Division], wanted: str) -> list[Division]:
-    outer = [division for division in divisions if division.kind in ("part", "chapter")]
+    """The parts or chapters that the first words of a path name. A number alone is a part's, if one has it."""
+    outer = of_kind(divisions, "part", "chapter")
     label = read_label(wanted)
-    if not label.head or label.title:
+    if not label.is_number_only:
         return _by_title(outer, wanted)
-    parts = [division for division in outer if division.kind == "part" and division.label.number == label.number]
+    parts = _with_printed_number(of_kind(outer, "part"), label.number)
     return parts if parts and not label.word else _by_number(outer, label)
 
 
 def _inside(container: Division, divisions: Sequence[Division], wanted: str) -> list[Division]:
+    """The divisions in the container that the last words of a path name."""
     first = divisions.index(container) + 1
     inside = []
     for division in divisions[first:]:
@@ -140,10 +167,19 @@ def _inside(container: Division, divisions: Sequence[Division], wanted: str) -> 
             break
         inside.append(division)
     label = read_label(wanted)
-    if not label.head or label.title:
+    if not label.is_number_only:
         return _find(inside, wanted) if inside else []
     if container.kind == "chapter":
-        return [section for section in inside if section.label.number == label.number]
-    counted = [chapter for chapter in inside if chapter.number is not None and not chapter.label.head]
-    by_place = counted[label.number - 1 : label.number] if label.number and not label.is_part else []
-    return _by_number(inside, label) or by_place
+        return _with_printed_number(inside, label.number)
+    return _by_number(inside, label) or _by_place(inside, label)
+
+
+def _by_place(divisions: Sequence[Division], label: Label) -> list[Division]:
+    """Among chapters that have only titles, "Chapter 2" is the second."""
+    if not label.number or label.is_part:
+        return []
+    titled = []
+    for chapter in _with_numbers(divisions):
+        if not chapter.label.head:
+            titled.append(chapter)
+    return titled[label.number - 1 : label.number]
