@@ -82,7 +82,7 @@ def fit(args: argparse.Namespace) -> None:
             is_right.append(verdict is not None and verdict["right"] == "yes")
             books.append(question.story_id)
     values = np.array([list(row.values()) for row in rows])
-    model = LogisticRegression(C=30, fit_intercept=False)
+    model = LogisticRegression(C=30, fit_intercept=False, max_iter=500)
     held_out = cross_val_predict(model, values, is_right, groups=books, cv=LeaveOneGroupOut(), method="predict_proba")
     print(f"{len(rows)} answers. Each book held out in turn: AUC {roc_auc_score(is_right, held_out[:, 1]):.2f}")
     print(dict(zip(rows[0], model.fit(values, is_right).coef_[0].round(2).tolist(), strict=True)))

@@ -18,17 +18,17 @@ from narrkit.qa.screening import declines
 from narrkit.qa.search import LEAST_RELEVANCE, index_of
 from narrkit.text.words import key_stems, words
 
-# `python benchmarks/novels.py fit` prints these.
+# Fitted on LiteraryQA's validation split, as `benchmarks/novels.py fit` does.
 _FITTED_WEIGHTS = {
-    "constant": -5.0,
-    "quoted": 0.0,
-    "is_name": 0.0,
-    "share": 2.0,
-    "confidence": 2.0,
-    "nearness": 1.0,
-    "story_relevance": 2.0,
-    "declined": 0.0,
-    "length": 0.0,
+    "constant": -7.0,
+    "quoted": -1.07,
+    "is_name": -0.77,
+    "share": 2.91,
+    "confidence": 6.91,
+    "nearness": 2.39,
+    "story_relevance": -1.25,
+    "declined": -1.07,
+    "length": -0.33,
 }
 
 
@@ -50,7 +50,7 @@ class Doubt(Component):
 class FittedDoubt(Doubt):
     """The probability of being right, by a logistic regression on the default reader's answers about novels."""
 
-    threshold: Annotated[float, Field(ge=0, le=1)] = 0.4
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.33
     """The least probability of an answer that is given as found."""
     weights: dict[str, float] = field(default_factory=_FITTED_WEIGHTS.copy)
     """Of each feature, to be fitted again for another reader."""

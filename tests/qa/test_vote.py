@@ -128,8 +128,9 @@ def test_a_question_that_no_passage_answers_is_not_found():
 
 
 def test_the_fitted_score_rises_with_agreement_and_decides_found():
-    agreed = voted(InTurn(["Petra"] * 6), "qa.doubt=fitted")
-    split = voted(InTurn([f"{letter}lf" for letter in "ABCDEFGHIJKLM"]), "qa.doubt=fitted")
+    fitted = ("qa.doubt=fitted", "qa.doubt.threshold=0.6")
+    agreed = voted(InTurn(["Petra"] * 6), *fitted)
+    split = voted(InTurn([f"{letter}lf" for letter in "ABCDEFGHIJKLM"]), *fitted)
     assert 0 < split.score < agreed.score < 1
     assert (agreed.found, split.found) == (True, False)
 
