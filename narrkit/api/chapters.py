@@ -45,8 +45,11 @@ def _warn_of_doubts(outline: Outline, document: Document) -> None:
         log.warning("%s", f"The story has no chapter headings. {document.why_no_chapters}".strip())
     if outline.by_looks:
         log.warning("%s", BY_LOOKS)
-    for doubt in outline.doubts:
+    for doubt in outline.doubts.stops:
         log.warning("%s, so --until stops there%s", doubt.reason, f": '{doubt.line}'" if doubt.line else ".")
+    subheadings = [line.text for line in outline.doubts.subheadings]
+    if subheadings:
+        log.warning("Taken for subheadings, so --until reads past them: %s", "; ".join(subheadings))
 
 
 def _log_what_is_no_chapter(outline: Outline, document: Document) -> None:

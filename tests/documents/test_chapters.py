@@ -238,6 +238,57 @@ def test_a_title_spaced_like_the_chapters_puts_the_cut_in_doubt(caplog):
 
 
 @pytest.mark.parametrize(
+    ("text", "until"),
+    [
+        (book("Chapter 1", A, "Chapter 2", B, "The Return", C, "Chapter 3", D), 2),
+        (book("Chapter 1", A, "Chapter 2", B, "The Return", C), 2),
+        ("\n".join(["Chapter 1", A, "Chapter 2", B, "The Return", C, "Chapter 3", D]), 2),
+        (book("Part 1", "Chapter 1", A, "The Return", "Chapter 2", B, "Chapter 3", C), "Part 1"),
+        (book("Contents", "Mill\nWheel\nReturning\nHome", "Mill", A, "Wheel", B, "The Return", C, "Home", D), 3),
+    ],
+    ids=["between numbers", "last", "no blank lines", "over a part", "unlike its entry in the contents"],
+)
+def test_reading_past_a_line_that_may_begin_a_chapter_is_said(text, until, caplog):
+    assert events(text, 1) == [A]
+    caplog.clear()
+    assert C in events(text, until)
+    assert "was read as a subheading" in caplog.text
+    assert "Return" not in caplog.text
+    narrkit.chapters(text)
+    assert "reads past them: The Return" in caplog.text
+
+
+@pytest.mark.parametrize("until", [1, 3])
+def test_subtitles_and_other_chapters_subheadings_bring_no_warning(until, caplog):
+    read_until(book("Chapter 1: Rain", "The Mill", A, "Chapter 2", B, "The Return", C, "Chapter 3", D), until)
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "until"),
+    [
+        (("CHAPTER I", A, "CHAPTER II", B, "THE RETURN", C), 2),
+        (("# Chapter 1", A, B, "**Interlude**", C, "# Chapter 2", D), 1),
+        (("Chapter 1", A, B, "Chaptre Two", C, "Interlude", D, "Chapter 3", D), 1),
+        (("Prologue", A, B, "Chaptre One", C, "Chapter 2", D, "Chapter 3", D), "Prologue"),
+        (("Part 1", "Chapter 1", A, "Chapter 2", B, "Prat Two", "Chapter 3", C, "Part 3", "Chapter 4", D), "Part 1"),
+        (("Part 1", "Chapter 1", A, B, "Chapter 2", C, "Part 3", "Chapter 3", D), "Part 1"),
+    ],
+    ids=["closing title", "plain interlude", "before an interlude", "first chapter", "misspelt part", "missing part"],
+)
+def test_reading_stops_before_a_chapter_or_part_that_was_missed(paragraphs, until, caplog):
+    assert events(markdown(*paragraphs), until) == [A, B]
+    assert "reading stops" in caplog.text
+
+
+def test_a_subheading_is_not_taken_for_a_piece_of_a_later_title():
+    text = book("Chapter 1", A, "The Flood", B, "Chapter 2: After the Flood", C)
+    with pytest.raises(InputError, match="is a line inside a chapter"):
+        read_until(text, "The Flood")
+    assert events(text, "After the Flood") == [A, B, C]
+
+
+@pytest.mark.parametrize(
     "headings",
     [
         ("# The Tale\n\n## The Mill", "### The flood", "## The Wheel"),

@@ -128,9 +128,11 @@ def _is_listed_title(line: Line, listed: Collection[str]) -> bool:
 
 
 def could_be_title(line: Line) -> bool:
-    if not line.is_alone or line.is_introduced or not looks_like_title(line.text) or is_the_end(line):
-        return False
-    if _SECTION_NUMBER.match(line.text):
+    return line.is_alone and is_worded_like_title(line)
+
+
+def is_worded_like_title(line: Line) -> bool:
+    if line.is_introduced or not looks_like_title(line.text) or is_the_end(line) or _SECTION_NUMBER.match(line.text):
         return False
     is_speech = line.text[0] in "\"“'‘"
     return not is_speech and not line.text.endswith((",", ":")) and len(line.text.split()) <= _MOST_TITLE_WORDS

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 from narrkit.documents.document import Document, Heading, Range, counted_chapters, starts_of, with_role
 from narrkit.documents.gutenberg import find_producers_notes, find_volumes
 from narrkit.documents.structure.contents import find_contents, names_contents
-from narrkit.documents.structure.doubts import Doubt, find_doubts
+from narrkit.documents.structure.doubts import Doubts, find_doubts
 from narrkit.documents.structure.guessing import page_numbers
 from narrkit.documents.structure.headings import find_headings
 from narrkit.documents.structure.labels import Label, count_steps, title_key
@@ -56,8 +56,9 @@ class Outline:
     left_out: list[Range]
     """What is not story: licences, producers' notes and tables of contents. In order, and none overlap."""
     page_numbers: list[Range]
-    doubts: list[Doubt]
+    doubts: Doubts
     by_looks: bool
+    """Whether the chapters are only lines that look like titles."""
 
     @property
     def chapters(self) -> list[Division]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log
 from narrkit.documents.structure.labels import Label, has_phrase, read_label, title_key
+from narrkit.documents.structure.lines import Line, index_from
 from narrkit.documents.structure.outline import Division, Outline, of_kind
 
 BY_LOOKS = (
@@ -22,16 +23,74 @@ def find_cut(outline: Outline, until: str, why_no_chapters: str = "") -> int:
     if not outline.chapters:
         advice = f"{why_no_chapters} Leave out --until.".lstrip()
         raise InputError(f"The story has no chapter headings, so it cannot be read until '{until}'. {advice}")
-    division = _only(_find(outline.divisions, title_key(until)), until, outline)
-    if division.kind == "part":
-        division = _last_chapter(division)
+    named = _only(_find(outline.divisions, title_key(until)), until, outline)
+    _check_for_earlier_title(named, until, outline)
+    cut = _end_of_part(named, outline) if named.kind == "part" else _end_of_chapter(named, outline)
     if outline.by_looks:
         log.warning("%s Check them with `narrkit chapters`.", BY_LOOKS)
-    for doubt in outline.doubts:
-        if division.start < doubt.position < division.end:
+    else:
+        _warn_of_subheadings(named, cut, outline)
+    return cut
+
+
+def _end_of_chapter(chapter: Division, outline: Outline) -> int:
+    for doubt in outline.doubts.stops:
+        if chapter.start < doubt.position < chapter.end:
             log.warning("%s, so reading stops there. Check with `narrkit chapters`.", doubt.reason)
             return doubt.position
-    return division.end
+    return chapter.end
+
+
+def _end_of_part(part: Division, outline: Outline) -> int:
+    """If the next part's heading is missing, the part ends at a line that could be it, or with its first chapter."""
+    end = _end_of_chapter(_last_chapter(part), outline)
+    if not _is_next_part_missing(part, outline):
+        return end
+    problem = f"No heading was found for the part after '{part.key}'"
+    suspects = _subheadings_between(part.start, end, outline)
+    if suspects:
+        log.warning("%s, but a line looks like one, so reading stops there. Name a chapter to read on.", problem)
+        return suspects[0].start
+    if part.heading.level or len(part.children) < 2:
+        return end  # the file marks its parts and has no such one, or no chapter can be in it
+    log.warning("%s, so reading stops after this part's first chapter. Name a chapter to read on.", problem)
+    return min(part.children[0].end, end)
+
+
+def _is_next_part_missing(part: Division, outline: Outline) -> bool:
+    for later in _with_word(of_kind(outline.divisions, "part"), part.label.word):
+        if later.start > part.start:
+            return part.label.number is not None and (later.label.number or 0) > part.label.number + 1
+    return False
+
+
+def _subheadings_between(start: int, end: int, outline: Outline) -> list[Line]:
+    subheadings = outline.doubts.subheadings
+    return subheadings[index_from(subheadings, start) : index_from(subheadings, end)]
+
+
+def _warn_of_subheadings(named: Division, cut: int, outline: Outline) -> None:
+    # Where chapters are counted and not numbered, one that was missed earlier moves every later cut.
+    is_counted = named.number is not None and not named.label.head
+    if _subheadings_between(0 if is_counted else named.start, cut, outline):
+        log.warning(
+            "A line that looks like a title was read as a subheading. If it begins a chapter, "
+            "reading went past '%s'. `narrkit chapters` shows the line.",
+            named.key,
+        )
+
+
+def _check_for_earlier_title(named: Division, until: str, outline: Outline) -> None:
+    """Refuse words that are only a piece of this title, if they are the whole of an earlier line."""
+    wanted = title_key(until)
+    if read_label(wanted).head or _by_title([named], wanted):
+        return
+    for line in _subheadings_between(0, named.start, outline):
+        if title_key(line.text) == wanted:
+            raise InputError(
+                f"'{until}' is a line inside a chapter, and not a chapter's whole title. "
+                "Give the chapter's number. `narrkit chapters` lists them all."
+            )
 
 
 def _last_chapter(part: Division) -> Division:
