@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 import narrkit
-from narrkit import language
 from narrkit.cli import COMMANDS
+from narrkit.models import pipelines
 from samples import STORIES, FirstWord
 
 
@@ -109,8 +109,8 @@ def test_without_a_spacy_pipeline_the_demo_says_so_and_uses_the_default_reader(c
     def ask(story, questions, reader="tfidf"):
         return real_ask(story, questions, reader=reader)
 
-    monkeypatch.setattr(language, "_is_present", lambda name: False)
-    monkeypatch.setattr(language, "_download", lambda name: False)
+    monkeypatch.setattr(pipelines, "_is_present", lambda name: False)
+    monkeypatch.setattr(pipelines, "_download", lambda name: False)
     monkeypatch.setattr("narrkit.api.ask", ask)
     monkeypatch.setattr("narrkit.api.generate", lambda ending, **_: narrkit.Story(ending, ending))
     result = cli("demo")

@@ -170,7 +170,7 @@ def test_the_prompt_of_an_item_is_printed_with_examples_from_the_training_split(
         ("1", ["reader=tfidf"], "no prompt to show"),
         ("1", [*overrides, "reader.shots=2"], "has 1 other questions"),
         ("1", [*overrides, "reader.examples=dev"], "Cannot draw examples from the split 'dev'"),
-        ("1", [*overrides, "reader.max_tokens=110"], "no room for the story. Lower reader.shots"),
+        ("1", [*overrides, "reader.max_tokens=80"], "no room for the story. Lower reader.shots"),
     ]:
         with pytest.raises(InputError, match=message):
             prompts_of("quiz.jsonl", item, *more, split="test")

@@ -179,9 +179,11 @@ def test_two_raters_with_one_name_are_two(page, browser, pairwise, caplog):
 
 def test_one_person_does_several_sheets_and_a_file_is_there_twice(page, pairwise, caplog):
     for number, choose in ((1, attentive), (2, attentive), (3, contrary)):
-        page.goto(sheet_address(number))
-        answer(page, "Ann", choose)
-        file = download(page)
+        # A tab each, left open: a test's Chromium can drop local storage between two pages in one tab.
+        tab = page.context.new_page()
+        tab.goto(sheet_address(number))
+        answer(tab, "Ann", choose)
+        file = download(tab)
     shutil.copy(file, "responses/copy (1).csv")
     assert wins() == (4, 0)
     assert "Ann did 3 sheets, and counts as one rater. 10 answers are to questions on an earlier sheet" in caplog.text

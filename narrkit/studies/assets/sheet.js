@@ -28,16 +28,20 @@ function recall(key) {
 }
 
 function keep() {
+  // Some browsers give a local file no storage, or lose it. The tab's history still outlasts a reload.
+  try {
+    history.replaceState(sheet, "");
+  } catch {
+    // Safari limits how often it may be written.
+  }
   if (remember(SHEET_KEY, sheet)) return;
-  // Some browsers give a local file no storage. The tab's history still outlasts a reload.
   const note = document.getElementById("kept");
   note.textContent = "This browser will forget your answers if you close the page, so keep it open until you finish.";
   note.className = "warning";
-  history.replaceState(sheet, "");
 }
 
 function restore() {
-  sheet = history.state ?? recall(SHEET_KEY) ?? sheet;
+  sheet = recall(SHEET_KEY) ?? history.state ?? sheet;
   nameField.value = sheet.name;
   for (const option of form.querySelectorAll("[type=radio]")) {
     option.checked = sheet.answers[option.name] === option.value;
