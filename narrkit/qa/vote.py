@@ -1,7 +1,8 @@
 """A question's way through a long story: retrieve passages, read each, choose among the answers, cite, and doubt."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, is_dataclass, replace
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import NonNegativeFloat, PositiveInt
@@ -50,7 +51,7 @@ class Vote(Strategy):
     """The most characters for a long-context reader. By default the whole story if it fits, or else 40,000."""
 
     def signature(self) -> str:
-        return f"{name_of(self.retriever)},passages={self.passages}" + (",reader:int8" if self.int8 else "")
+        return f"{name_of(self.retriever)},passages={self.passages}" + (",t5=int8" if self.int8 else "")
 
     def suited_to(self, reader: Reader, named: Collection[str]) -> "Vote":
         changes: dict[str, Any] = {}
@@ -114,15 +115,17 @@ class ThoroughVote(Vote):
         return self.last_reader
 
 
-def _in_int8(reader: Any) -> Reader:
+def _in_int8(reader: Reader) -> Reader:
     """The reader with its model in int8, if that is a T5 on a CPU. Other families can be ruined by it."""
     model = getattr(reader, "model", None)
-    if not (is_dataclass(type(reader)) and isinstance(model, Model) and model.precision == "float32"):
+    if not isinstance(model, Model) or model.precision != "float32":
         return reader
     quantized = replace(model, precision="int8")
-    if model.info.family in ("t5", "flan-t5") and model.chosen_device == "cpu" and quantized.can(()):
-        return replace(reader, model=quantized)
-    return reader
+    if model.info.family not in ("t5", "flan-t5") or model.chosen_device != "cpu" or not quantized.can(()):
+        return reader
+    twin = copy(reader)  # `replace` would lose what it has set up, such as its few-shot examples
+    object.__setattr__(twin, "model", quantized)
+    return twin
 
 
 def _is_settled(pools: Sequence[Pool], unread: int) -> bool:

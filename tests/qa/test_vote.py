@@ -171,25 +171,31 @@ def test_a_retriever_that_makes_up_a_passage_is_caught():
 @pytest.mark.parametrize(
     ("overrides", "signature"),
     [
-        ([], "hybrid,passages=12,reader:int8"),
+        ([], "hybrid,passages=12,t5=int8"),
         (["precision=float32"], "hybrid,passages=12"),
         (["reader=tfidf"], "lexical,passages=12"),
         (["reader=tfidf", "retriever=hybrid"], "hybrid,passages=12"),
-        (["qa=quick"], "lexical,passages=4,reader:int8"),
+        (["qa=quick"], "lexical,passages=4,t5=int8"),
     ],
 )
 def test_the_defaults_suit_the_reader_and_give_way_to_what_is_named(overrides, signature):
     assert Job.compose("ask", overrides, {}).components["qa"].signature() == signature
 
 
-def test_a_t5_reads_a_long_story_in_int8_and_a_short_one_as_before(tiny):
-    reader = narrkit.load(Reader, "prompt", model=tiny("t5"), max_tokens=2)
-    qa = narrkit.load(Strategy, "quick", passages=1, last_word=0)
-    with narrkit.ModelCache() as cache:
-        narrkit.read(reader, [Question("Who?", "Petra ran.")], qa)
-        float32_size = cache.size
-        narrkit.read(reader, [Question("Who?", DAYS)], qa)
-        assert 1.2 * float32_size < cache.size < 1.4 * float32_size  # a quarter more
+def test_a_t5_reads_only_a_long_story_in_int8_and_keeps_what_it_has_set_up(tiny):
+    @dataclass
+    class Telling(Reader):
+        model: narrkit.Model
+        mood: str = field(default="unready", init=False)
+
+        def answer(self, questions):
+            return [Answer(f"{self.mood} in {self.model.precision}") for _ in questions]
+
+    reader = Telling(narrkit.Model(tiny("t5")))
+    reader.mood = "ready"
+    questions = [Question("Who?", "Petra ran."), Question("Who?", DAYS)]
+    answers = narrkit.read(reader, questions, narrkit.load(Strategy, "quick"))
+    assert [answer.text for answer in answers] == ["ready in float32", "ready in int8"]
 
 
 def test_explain_shows_scores_and_runners_up_with_their_chapters(cli, tmp_path):
