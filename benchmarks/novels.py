@@ -7,6 +7,7 @@ python benchmarks/novels.py doubt DATA RUN  how well `found` tells right from wr
 
 import argparse
 import csv
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 import narrkit
 from narrkit.qa.doubt import features
 from narrkit.qa.vote import Vote
+from narrkit.runs.folder import Line
 from narrkit.runs.statistics import estimate
 from novel_questions import FILES, RememberingReader, answerable, unanswerable
 
@@ -51,13 +53,11 @@ def steps(args: argparse.Namespace) -> None:
     questions = answerable(args.data, "validation")
     books = [question.story_id for question in questions]
     rouge = narrkit.load(narrkit.Evaluator, "rouge")
-    votes = {step: narrkit.load(narrkit.Strategy, "vote", *settings) for step, settings in _STEPS.items()}
-    retriever = narrkit.load(narrkit.Retriever, "hybrid")
+    hybrid = narrkit.load(narrkit.Retriever, "hybrid")
+    votes = {step: narrkit.load(narrkit.Strategy, "vote", *own, retriever=hybrid) for step, own in _STEPS.items()}
     scores: dict[str, list[float]] = {step: [] for step in votes}
     for question in questions:  # the outer loop, so that each book is indexed once
         for step, vote in votes.items():
-            assert isinstance(vote, Vote)
-            vote.retriever = retriever
             (answer,) = narrkit.read(RememberingReader(), [question], vote)
             scores[step].append(rouge.score([narrkit.Prediction(answer.text, question.references)])[0]["rougeL"])
     print("| Step | ROUGE-L | Change |\n|---|---|---|")
@@ -90,37 +90,37 @@ def fit(args: argparse.Namespace) -> None:
 
 def doubt(args: argparse.Namespace) -> None:
     judged = verdicts("test")
-    lines = narrkit.Run(args.run).predictions()
-    unjudged = [line for line in lines if (line["id"], line["prediction"]) not in judged]
-    lines = [line | judged[line["id"], line["prediction"]] for line in lines if line not in unjudged]
-    print(f"{len(lines)} answers have a verdict, and {len(unjudged)} have none.")
-    found = [line for line in lines if line["found"]]
-    right = [line for line in lines if line["right"] == "yes"]
-    for name, among, holds in (
-        ("right", lines, lambda line: line["right"] == "yes"),
-        ("found", lines, lambda line: line["found"]),
-        ("right, of those found", found, lambda line: line["right"] == "yes"),
-        ("supported by their evidence, of those right", right, lambda line: line["supported"] == "yes"),
-    ):
-        shares = [100.0 * holds(line) for line in among]
-        print(f"{name}: {mean_with_interval(shares, [line['story_id'] for line in among])} of {len(among)}")
+    lines = []
+    for line in narrkit.Run(args.run).predictions():
+        verdict = judged.get((line["id"], line["prediction"]))
+        if verdict:
+            lines.append(line | {"right": verdict["right"] == "yes", "supported": verdict["supported"] == "yes"})
+    print(f"{len(lines)} of the run's answers have a verdict.")
+    _print_share("right", lines, "all answers")
+    _print_share("found", lines, "all answers")
+    _print_share("right", [line for line in lines if line["found"]], "found answers")
+    _print_share("supported", [line for line in lines if line["right"]], "right answers")
     _plot(lines, args.plot)
 
     questions = unanswerable(args.data, "test")
-    answers = narrkit.read(RememberingReader(), questions, Vote())
-    for kind in ("own people", "another book"):
-        pairs = [pair for pair in zip(questions, answers, strict=True) if pair[0].slices["kind"] == kind]
-        flagged = [100.0 * (not answer.found) for _, answer in pairs]
-        books = [question.story_id for question, _ in pairs]
-        print(f"flagged, of unanswerable questions on {kind}: {mean_with_interval(flagged, books)} of {len(pairs)}")
+    of_kind = defaultdict(list)
+    for question, answer in zip(questions, narrkit.read(RememberingReader(), questions, Vote()), strict=True):
+        of_kind[question.slices["kind"]].append({"story_id": question.story_id, "flagged": not answer.found})
+    for kind, outcomes in of_kind.items():
+        _print_share("flagged", outcomes, f"unanswerable questions ({kind})")
 
 
-def _plot(lines: list[dict[str, object]], file: Path) -> None:
-    surest_first = sorted(lines, key=lambda line: -float(str(line["score"])))
+def _print_share(key: str, lines: Sequence[Line], name: str) -> None:
+    share = mean_with_interval([100.0 * line[key] for line in lines], [line["story_id"] for line in lines])
+    print(f"Of {len(lines)} {name}, {key}: {share}")
+
+
+def _plot(lines: Sequence[Line], file: Path) -> None:
+    surest_first = sorted(lines, key=lambda line: -line["score"])
     answered = np.arange(1, len(lines) + 1)
-    accuracy = 100 * np.cumsum([line["right"] == "yes" for line in surest_first]) / answered
+    accuracy = 100 * np.cumsum([line["right"] for line in surest_first]) / answered
     coverage = 100 * answered / len(lines)
-    last_found = sum(bool(line["found"]) for line in lines) - 1
+    last_found = sum(line["found"] for line in lines) - 1
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.plot(coverage, accuracy, label="answers taken by score, the highest first")

@@ -25,8 +25,9 @@ BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     root = tmp_path_factory.mktemp("hub")
+    limits = {"bert": 500, "nli": 500, "roberta": 500, "llama": 2048}
     for family in FAMILIES.values():
-        save_tiny(family, root / family, limit={"bert": 500, "nli": 500, "roberta": 500, "llama": 2048}.get(family, 1024))
+        save_tiny(family, root / family, limit=limits.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
     shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base/training.json", root / "adapter")
     return root
