@@ -59,7 +59,7 @@ FirstWord.fails_on, FirstWord.asked, FirstWord.error = set(), [], RuntimeError
 class Scripted(Backend):
     """Gives the next of its replies to each prompt, and finds shorter texts likelier."""
 
-    abilities = frozenset({"beams", "sampling", "penalties", "scoring"})
+    abilities = frozenset({"beams", "sampling", "penalties", "start-token", "scoring"})
 
     replies: list = field(default_factory=list)
     prompts: list = field(default_factory=list)

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 class TorchBackend(LocalBackend):
     """Runs any transformers language model on a CPU, CUDA or MPS, whichever is best."""
 
-    abilities = frozenset({"beams", "sampling", "penalties", "scoring", "embedding", "heads", "training"})
+    abilities = frozenset(
+        {"beams", "sampling", "penalties", "start-token", "scoring", "embedding", "heads", "training"}
+    )
     auto_priority = 10
     speed_settings = ("device",)
 

@@ -187,12 +187,15 @@ class Decoding:
     banned: tuple[str, ...] = ()
     stop: tuple[str, ...] = ()
     """The reply ends before the first of these texts."""
+    from_bos: bool = False
+    """An encoder-decoder's reply starts from the tokenizer's BOS token, whichever token its config names."""
 
     @property
     def needs(self) -> frozenset[str]:
         """What a backend must be able to do."""
         penalized = self.repetition_penalty != 1 or self.length_penalty != 1 or self.no_repeat_ngram or self.banned
         wanted = {"beams": self.beams > 1, "sampling": self.temperature > 0, "penalties": bool(penalized)}
+        wanted["start-token"] = self.from_bos
         return frozenset(ability for ability, is_wanted in wanted.items() if is_wanted)
 
 

@@ -29,7 +29,7 @@ class Backend(Component):
 
     KIND = "backend"
     abilities: ClassVar[frozenset[str]] = frozenset()
-    """Which of "beams", "sampling", "penalties", "scoring" and "embedding" it offers."""
+    """Which of "beams", "sampling", "penalties", "start-token", "scoring" and "embedding" it offers."""
     served: ClassVar[bool] = False
     """Whether its models run elsewhere. If not, they are described as transformers checkpoints by default."""
     auto_priority: ClassVar[int] = 0

@@ -11,7 +11,7 @@ from narrkit.models.model import Backend, Model
 class _StandIn(Backend):
     """It has no checkpoint, so it is described as a served model is."""
 
-    abilities = frozenset({"beams", "sampling", "penalties", "scoring"})
+    abilities = frozenset({"beams", "sampling", "penalties", "start-token", "scoring"})
     served = True
 
     reply: str

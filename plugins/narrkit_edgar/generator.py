@@ -1,7 +1,9 @@
 """Section 3, the EDGAR system: ask about the earliest event, answer, rank the answers, and go again."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pydantic import PositiveInt
 
@@ -53,6 +55,9 @@ class Edgar(Generator):
     def check(self) -> None:
         self.model.require(self.answerer.needs())
 
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        return {"pronouns": '"he" and "she" become a name only where no other character can be meant'}
+
     def generate(self, endings: Sequence[Ending], on_step: OnStep | None = None) -> list[Story]:
         return [self._write(ending, on_step) for ending in endings]
 
@@ -70,11 +75,7 @@ class Edgar(Generator):
             else:
                 return draft.cut_short(self.steps)
 
-            scores = self.ranker.score(events, window)  # Section 3.3
-            candidates = [
-                Candidate(event, question_of[event], score) for event, score in zip(events, scores, strict=True)
-            ]
-            draft.prepend_first(sorted(candidates, key=lambda candidate: -candidate.score))
+            draft.prepend_first(self._rank(events, question_of, window))  # Section 3.3
         return draft.story()
 
     def _ask(self, draft: Draft, window: Sequence[str]) -> Iterator[_Attempt]:
@@ -99,5 +100,17 @@ class Edgar(Generator):
         question_of = {}
         for question, events in zip(attempt.questions, answers, strict=True):
             for event in events:
-                question_of[event] = question.text
+                question_of.setdefault(event, question.text)
         return question_of
+
+    def _rank(self, events: Sequence[str], question_of: dict[str, str], window: Sequence[str]) -> list[Candidate]:
+        """The events as candidates, the best first. A tie goes to the earlier question."""
+        answers_to: dict[str, list[str]] = {}
+        for event in events:
+            answers_to.setdefault(question_of[event], []).append(event)
+        answers = list(answers_to.values())
+        scores = self.ranker.score_answers(answers, window)
+        candidates = []
+        for event, score in zip(itertools.chain.from_iterable(answers), scores, strict=True):
+            candidates.append(Candidate(event, question_of[event], score))
+        return sorted(candidates, key=lambda candidate: -candidate.score)

@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from narrkit import Completion, Component, Decoding, Model, check_template, fill, words
+from narrkit_edgar.additions.placeholders import without_placeholders
 
 Relation = Literal["xIntent", "xNeed"]
 RELATIONS: tuple[Relation, ...] = ("xIntent", "xNeed")
@@ -41,6 +42,9 @@ class CometInferrer(Inferrer):
         check_template(self.template, ["relation"], ["event", "window"])
         self.model.require({"beams"})
 
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        return {"placeholders": "COMET's PersonX and PersonY are reworded before they reach a question"}
+
     def infer(self, window: Sequence[str], count: int, seed: int) -> list[Inference]:
         event, story = window[0], " ".join(window)
         prompts = [fill(self.template, event=event, window=story, relation=relation) for relation in RELATIONS]
@@ -48,7 +52,8 @@ class CometInferrer(Inferrer):
         decoding = Decoding(max_tokens=16, count=2 * count, beams=2 * count)
         inferences = []
         for relation, replies in zip(RELATIONS, self.model.generate(prompts, decoding), strict=True):
-            inferences += distinct_inferences(relation, replies)[:count]
+            reworded = [replace(reply, text=without_placeholders(reply.text.strip())) for reply in replies]
+            inferences += distinct_inferences(relation, reworded)[:count]
         return inferences
 
 

@@ -5,8 +5,9 @@ import re
 from abc import abstractmethod
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -16,6 +17,7 @@ from narrkit_edgar.text import lines_of, whole_sentences
 
 _SHIPPED_REFERENCES = Path(__file__).with_name("references")
 _SHIPPED_BANS = Path(__file__).with_name("banned.txt")
+_ELI5_CHECKPOINT = "bart_eli5"
 
 
 class Answerer(Component):
@@ -56,12 +58,17 @@ class Eli5Answerer(Answerer):
     """A file of more phrases to ban, one a line."""
     template: str = "question: {question} context: <P> {reference}"
     """With {question} and {reference}."""
+    eli5_format: bool | None = None
+    """Lower-case the input and start the reply from <s>, as bart_eli5 was trained. By default, for it alone."""
 
     def check(self) -> None:
         check_template(self.template, ["question", "reference"])
         if not self._reference_files():
             raise InputError(f"{self.references} holds no stories. Give a folder of them.")
         self._banned_phrases()  # fails now if their file cannot be read
+
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        return {"eli5-format": "bart_eli5 reads lower case and starts its reply from <s>, as it was trained to"}
 
     def needs(self) -> frozenset[str]:
         return self._decoding(horizon="").needs
@@ -74,7 +81,7 @@ class Eli5Answerer(Answerer):
         reference_file = random.Random(seed).choice(self._reference_files())
         reference = lines_of(story_text(reference_file))
         prompts = [self._prompt(model, question, reference) for question in questions]
-        decoding = self._decoding(questions[0].horizon)
+        decoding = replace(self._decoding(questions[0].horizon), from_bos=self._has_eli5_format(model))
         # The backend bans tokens, and so misses a phrase that the model spells with other tokens.
         banned = _matching_any(decoding.banned)
         answers = []
@@ -87,13 +94,19 @@ class Eli5Answerer(Answerer):
         """The prompt with as many of the reference's sentences as fit. They only lend the answer its tone."""
 
         def prompt_with(count: int) -> str:
-            return fill(self.template, question=question.text, reference=" ".join(reference[:count]))
+            prompt = fill(self.template, question=question.text, reference=" ".join(reference[:count]))
+            return prompt.lower() if self._has_eli5_format(model) else prompt
 
         def is_too_long(count: int) -> bool:
             return not model.fits(prompt_with(count), self.max_tokens)
 
         most_that_fit = bisect_left(range(1, len(reference) + 1), True, key=is_too_long)
         return prompt_with(most_that_fit)
+
+    def _has_eli5_format(self, model: Model) -> bool:
+        if self.eli5_format is None:
+            return Path(model.id).name == _ELI5_CHECKPOINT
+        return self.eli5_format
 
     def _decoding(self, horizon: str) -> Decoding:
         return Decoding(

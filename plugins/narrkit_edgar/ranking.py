@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from pydantic import PositiveInt
 
@@ -18,6 +19,10 @@ class Ranker(Component):
     @abstractmethod
     def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
         """How well each event would open a story that goes on with these sentences. Higher is better."""
+
+    def score_answers(self, answers: Sequence[Sequence[str]], window: Sequence[str]) -> list[float]:
+        """The scores of each question's events in turn. Override it if it matters which question an event answers."""
+        return self.score(list(chain.from_iterable(answers)), window)
 
 
 @dataclass

@@ -212,3 +212,14 @@ def test_a_horizon_and_a_ban_keep_words_out_without_being_shown(tiny, family):
     assert not forbidden & set(written(no_repeat_ngram=1, horizon=horizon.strip()))
     favourite = next(index for index in free if index in forbidden and known[index].strip() in vocabulary)
     assert favourite not in written(no_repeat_ngram=1, banned=(known[favourite].strip(),))
+
+
+def test_a_reply_can_start_from_the_bos_token(tiny):
+    module = transformers.AutoModelForSeq2SeqLM.from_pretrained(tiny("t5"))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("t5"))
+    ids = tokenizer(PROMPTS[0], return_tensors="pt").input_ids
+    written = module.generate(ids, max_new_tokens=6, decoder_start_token_id=tokenizer.bos_token_id)[0]
+    model = on("auto", tiny("t5"))
+    from_bos = texts(model, Decoding(6, from_bos=True), PROMPTS[:1])
+    assert from_bos == [[tokenizer.decode(written, skip_special_tokens=True).strip()]]
+    assert from_bos != texts(on("torch", tiny("t5")), prompts=PROMPTS[:1])

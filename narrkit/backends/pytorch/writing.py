@@ -10,6 +10,7 @@ from narrkit.backends.pytorch.growing import make_room
 from narrkit.backends.pytorch.penalties import processors
 from narrkit.backends.pytorch.prefixes import common_length, groups_by_opening
 from narrkit.backends.pytorch.runner import Runner
+from narrkit.core.errors import InputError
 from narrkit.core.records import Decoding
 from narrkit.models.batching import in_batches, in_groups
 from narrkit.models.tokens import Tokenizer
@@ -51,12 +52,20 @@ class Writer:
             length_penalty=decoding.length_penalty if decoding.beams > 1 else None,
             eos_token_id=self._ends,
             pad_token_id=self._ends[0],
-            decoder_start_token_id=self._runner.start_token,
+            decoder_start_token_id=self._start_token(),
             use_cache=True,
             return_dict_in_generate=True,
             output_logits=True,
             **(sampling if decoding.temperature else {}),
         )
+
+    def _start_token(self) -> int | None:
+        if not self._decoding.from_bos:
+            return self._runner.start_token
+        bos = self._tokenizer.hf.bos_token_id
+        if bos is None:
+            raise InputError(f"{self._tokenizer.checkpoint.source} has no BOS token to start from. Use a BART model.")
+        return bos
 
     def _write_batch(self, prompts: list[list[int]]) -> list[list[Reply]]:
         runner, decoding = self._runner, self._decoding

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from narrkit import Answer, Question, Reader, is_whole_sentence, names, read, words
+from narrkit_edgar.additions.pronouns import referent
 
 UNKNOWN_CHARACTER = "someone"
 
@@ -27,7 +28,7 @@ def _character_in(answer: Answer, passage: str) -> str:
         known = names(answer.text) + names(passage)
         return known[0] if known else UNKNOWN_CHARACTER
     if phrase.lower() in _PRONOUNS:
-        return _referent(answer, passage) or phrase.lower()
+        return referent(phrase, answer.evidence, passage) or phrase.lower()
     first, *rest = phrase.split()
     runs_on_into_verb = first in names(passage) and rest and rest[0].islower() and rest[0] not in _INSIDE_NAMES
     if runs_on_into_verb:
@@ -35,12 +36,3 @@ def _character_in(answer: Answer, passage: str) -> str:
     if phrase_words[0] in _NOT_NAMES:
         return phrase[0].lower() + phrase[1:]
     return phrase
-
-
-def _referent(pronoun: Answer, passage: str) -> str | None:
-    """The last name before a pronoun or, since the story grows backward, the first one after it."""
-    text_before = passage[: pronoun.evidence[0].start] if pronoun.evidence else ""
-    names_before = names(text_before)
-    if names_before:
-        return names_before[-1]
-    return next(iter(names(passage)), None)

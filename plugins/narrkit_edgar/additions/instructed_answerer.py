@@ -1,6 +1,5 @@
 """Answers why-questions with an instruction model, in place of ELI5."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,10 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from narrkit import Completion, Decoding, Model
 from narrkit_edgar.additions.chain import Chain, copies_an_example
-from narrkit_edgar.additions.characters import UNKNOWN_CHARACTER
+from narrkit_edgar.additions.pronouns import names_nobody, with_subject_named
 from narrkit_edgar.question_answering import Answerer
 from narrkit_edgar.question_generation import WhyQuestion
 from narrkit_edgar.text import lines_of
-
-_LEADING_PRONOUN = re.compile(r"^(he|she)\b", re.IGNORECASE)
-_NAMES_NOBODY = re.compile(r"(he|she|they|it|his|her|their|this|that|of)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -62,7 +58,7 @@ def _events(samples: Sequence[Completion], question: WhyQuestion, story: str) ->
         story = f"{story} {question.chain.ending}"  # in a long story the ending lies outside the window
     events = []
     for sample in sorted(samples, key=_likeliest_first):
-        event = _as_event(sample.text, question.character)
+        event = _as_event(sample.text, question, story)
         if event and not copies_an_example(event, story):
             events.append(event)
     return events
@@ -70,15 +66,13 @@ def _events(samples: Sequence[Completion], question: WhyQuestion, story: str) ->
 
 def _likeliest_first(sample: Completion) -> tuple[bool, float]:
     """A sort key. A reply that does not name its subject goes last, however likely it is."""
-    return bool(_NAMES_NOBODY.match(sample.text)), -sample.logprob
+    return names_nobody(sample.text), -sample.logprob
 
 
-def _as_event(reply: str, character: str) -> str:
+def _as_event(reply: str, question: WhyQuestion, story: str) -> str:
     """The reply's first sentence, made fit to open the story, where a pronoun would refer to nobody."""
     lines = lines_of(reply)
     if not lines:
         return ""
-    event = lines[0]
-    if character != UNKNOWN_CHARACTER:
-        event = _LEADING_PRONOUN.sub(lambda _: character, event)  # a function, so that a backslash stays text
+    event = with_subject_named(lines[0], question.character, question.text, story)
     return event[:1].upper() + event[1:]

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from narrkit import Model, content_words
+from narrkit_edgar.additions.pronouns import names_nobody
 from narrkit_edgar.ranking import Ranker
 from narrkit_edgar.text import cast_of
 
@@ -13,10 +15,23 @@ _NATS_PER_POINT = 100
 
 @dataclass
 class LikeliestRanker(Ranker):
-    """Keeps the answerer's own order, which is by how likely it finds each answer to its question."""
+    """Keeps the answerer's own order among the answers to one question. Every question's first answer ties."""
+
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        return {"ranked-by-question": "an answer's likelihood is set only against those of answers to its question"}
 
     def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
-        return [float(-place) for place in range(len(events))]
+        return self.score_answers([events], window)
+
+    def score_answers(self, answers: Sequence[Sequence[str]], window: Sequence[str]) -> list[float]:
+        places = max(map(len, answers), default=0)
+        scores = []
+        for events in answers:
+            for place, event in enumerate(events):
+                # An event that opens on a pronoun goes behind every question's other answers.
+                rank = place + places if names_nobody(event) else place
+                scores.append(float(-rank))
+        return scores
 
 
 @dataclass

@@ -71,6 +71,30 @@ def test_the_likeliest_answer_that_names_its_subject_comes_first():
     assert [one.text for one in step.candidates] == ["Rats came.", "Hail fell.", "They fled."]
 
 
+def test_an_answer_is_ranked_only_among_the_answers_to_its_own_question():
+    class Sampling(Scripted):
+        def generate(self, model, prompts, decoding):
+            replies = [{"Rats came.": -1, "Hail fell.": -2, "They fled.": -3}, {"Oxen died.": -9, "Rats came.": -8}]
+            return [[narrkit.Completion(*reply) for reply in samples.items()] for samples in replies]
+
+    generator = edgar([], steps=1)
+    generator.model, generator.ranker = Model("scripted", backend=Sampling()), LikeliestRanker()
+    (step,) = narrkit.generate("Petra left.", generator=generator).steps
+    assert [one.text for one in step.candidates] == ["Rats came.", "Oxen died.", "Hail fell.", "They fled."]
+    assert step.candidates[0].score == step.candidates[1].score
+    assert step.question == "Why did Petra want to leave?"
+
+
+def test_a_run_that_was_begun_before_a_change_of_method_is_not_finished(monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(Edgar, "method_changes", lambda self, items: {})
+        narrkit.generate("Petra left.", generator=edgar(["rats came.", ""], steps=1), out="run")
+    results = Path("run/results.json")
+    results.write_text(results.read_text().replace('"complete"', '"running"'))
+    with pytest.raises(narrkit.InputError, match="before a change of method"):
+        narrkit.generate("Petra left.", generator=edgar(["rats came.", ""], steps=1), out="run")
+
+
 def test_inferences_are_turned_to_when_the_direct_question_fails():
     replies = ["so?", "Petra had lost the bet.", "Nils had sold his boat.", "rats ate the grain."]
     (step,) = narrkit.generate("Petra had lost a bet.", generator=edgar(replies, ask_directly=True, steps=1)).steps

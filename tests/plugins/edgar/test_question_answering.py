@@ -29,3 +29,15 @@ def test_answers_draw_on_the_users_references_and_respect_their_bans():
 def test_a_banned_phrase_may_open_or_close_with_a_mark(reply, is_kept):
     model = Model("scripted", backend=Scripted([reply]))
     assert Eli5Answerer(answers=1).answer(model, [WhyQuestion("Why?", "Petra", "")], [], 0) == [[reply] * is_kept]
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "has_format"),
+    [("yjernite/bart_eli5", None, True), ("other", None, False), ("other", True, True), ("bart_eli5", False, False)],
+)
+def test_the_eli5_checkpoint_is_run_as_it_was_trained(name, setting, has_format):
+    model = Model(name, backend=Scripted(["It hailed."]))
+    Eli5Answerer(answers=1, eli5_format=setting).answer(model, [WhyQuestion("Why, Petra?", "Petra", "")], [], 0)
+    (prompt,) = model.backend.prompts
+    assert prompt.startswith("question: why, petra? context: <p> ") == prompt.islower() == has_format
+    assert model.backend.decodings[0].from_bos == has_format

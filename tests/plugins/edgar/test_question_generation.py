@@ -49,3 +49,35 @@ def test_comets_inferences_lose_their_to_and_its_none():
     model = Model("scripted", backend=Scripted(["to leave town"] * 8 + ["none"] * 8))
     assert CometInferrer(model).infer(["Petra left.", "Rain fell."], 4, 0) == [Inference("xIntent", "leave town")]
     assert model.backend.prompts == ["Petra left. xIntent [GEN]", "Petra left. xNeed [GEN]"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "phrase"),
+    [
+        ("to thank PersonY", "thank someone"),
+        ("to find personx's keys for person y's aunt", "find their keys for someone's aunt"),
+        ("to show Y to PersonZ", "show someone to someone else"),
+        ("PersonX wants to rest", "rest"),
+        ("PersonY to forgive PersonX", "have someone forgive them"),
+        ("to get an X-ray for a person you know", "get an X-ray for a person you know"),
+        ("PersonX is hungry", None),
+    ],
+)
+def test_comets_placeholders_are_put_in_words(reply, phrase):
+    model = Model("scripted", backend=Scripted([reply] * 2 + ["none"] * 2))
+    assert [one.phrase for one in CometInferrer(model).infer(["Petra left."], 1, 0)] == ([phrase] if phrase else [])
+
+
+@pytest.mark.parametrize(
+    ("pronoun", "story", "character"),
+    [
+        ("He", "He had left Marta.", "he"),
+        ("He", "He had left Marta. Then Anton wept.", "Anton"),
+        ("him", "Then Anton lied. So Marta left him.", "Anton"),
+        ("she", "Then Marta said that she had seen Anton.", "Marta"),
+    ],
+)
+def test_a_pronoun_is_not_resolved_to_the_other_person_in_its_sentence(pronoun, story, character):
+    reader = PromptReader(Model("scripted", backend=Scripted([pronoun])), template="{passage} {question}")
+    (question,) = ask_why([Inference("xIntent", "leave")], [story], reader)
+    assert question.character == character

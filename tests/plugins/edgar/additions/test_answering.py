@@ -42,3 +42,21 @@ def test_the_fresh_ranker_prefers_one_new_event():
 def test_a_pronoun_stays_when_no_character_is_known():
     model, question = stand_in_model("She had wept."), WhyQuestion("Why?", "someone", "")
     assert InstructedAnswerer(answers=1).answer(model, [question], ["The nurse left."], 0) == [["She had wept."]]
+
+
+@pytest.mark.parametrize(
+    ("question", "story", "reply", "event"),
+    [
+        ("Why did Marta weep?", "Marta wept in her room.", "She had lost a bet.", "Marta had lost a bet."),
+        ("Why did Marta weep?", "Marta wept in her room.", "He had left Marta.", "He had left Marta."),
+        ("Why did Marta weep?", "Marta wept in her room.", "She had sold Marta's goat.", "She had sold Marta's goat."),
+        ("Why did Marta weep?", "Marta wept in her room.", "He had lied.", "He had lied."),
+        ("Why did Marta weep?", "Marta wept.", "He had lied.", "He had lied."),
+        ("Why did Marta weep?", "Marta wept at his grave.", "He had loved her.", "He had loved her."),
+        ("Why did Marta's aunt weep?", "Marta heard her aunt weep.", "She had lied.", "She had lied."),
+        ("Why did Ilse hit Marta?", "Ilse hit Marta with her fan.", "She had been drinking.", "She had been drinking."),
+    ],
+)
+def test_a_pronoun_becomes_a_name_only_if_nobody_else_can_be_meant(question, story, reply, event):
+    asked = WhyQuestion(question, "Marta", "")
+    assert InstructedAnswerer(answers=1).answer(stand_in_model(reply), [asked], [story], 0) == [[event]]
