@@ -2,6 +2,7 @@
 
 from narrkit.backends.auto import AutoBackend
 from narrkit.backends.ctranslate2 import CTranslate2Backend
+from narrkit.backends.onnxruntime import OnnxRuntimeBackend
 from narrkit.backends.openai import OpenAIBackend
 from narrkit.backends.torch import TorchBackend
 from narrkit.core.interfaces import Component
@@ -9,6 +10,7 @@ from narrkit.core.interfaces import Component
 COMPONENTS: dict[str, type[Component]] = {
     "auto": AutoBackend,
     "ctranslate2": CTranslate2Backend,
+    "onnxruntime": OnnxRuntimeBackend,
     "openai": OpenAIBackend,
     "torch": TorchBackend,
 }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from narrkit.backends.torch import TorchBackend
 from narrkit.core.records import Completion, Decoding, Prompt
 from narrkit.models.info import ModelInfo, ModelSize
 from narrkit.models.model import Backend, Model
@@ -11,7 +12,7 @@ from narrkit.registry.entries import installed
 
 @dataclass(frozen=True)
 class AutoBackend(Backend):
-    """Takes the fastest backend that can do the job: ctranslate2 for int8 and for T5 on a CPU, or else torch."""
+    """Takes the fastest that can do the job: on a CPU ctranslate2 for T5, onnxruntime for a large decoder."""
 
     def select(self, model: Model, needs: frozenset[str]) -> Backend:
         *faster, last_resort = _accepting(model)
@@ -26,19 +27,28 @@ class AutoBackend(Backend):
     # The backends that accept a model describe it alike, whatever the job.
 
     def fits(self, model: Model, prompt: Prompt, reply_tokens: int) -> bool:
-        return _accepting(model)[-1].fits(model, prompt, reply_tokens)
+        return _describing(model).fits(model, prompt, reply_tokens)
 
     def render(self, model: Model, prompt: Prompt) -> str:
-        return _accepting(model)[-1].render(model, prompt)
+        return _describing(model).render(model, prompt)
 
     def model_info(self, model: Model) -> ModelInfo:
-        return _accepting(model)[-1].model_info(model)
+        return _describing(model).model_info(model)
 
     def provenance(self, model: Model) -> dict[str, str | int]:
-        return _accepting(model)[-1].provenance(model)
+        return _describing(model).provenance(model)
+
+    def precision_of(self, model: Model) -> str:
+        return self.select(model, frozenset()).precision_of(model)
 
     def model_size(self, model: Model, input_lengths: Sequence[int]) -> ModelSize | None:
         return self.select(model, frozenset()).model_size(model, input_lengths)
+
+
+def _describing(model: Model) -> Backend:
+    """For a checkpoint, the backend of last resort. For a file in another format, the first that takes it."""
+    accepting = _accepting(model)
+    return accepting[-1] if isinstance(accepting[-1], TorchBackend) else accepting[0]
 
 
 def _accepting(model: Model) -> list[Backend]:

@@ -1,14 +1,12 @@
 """Converts a checkpoint for CTranslate2, once, into narrkit's cache."""
 
-import os
-import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from narrkit.core.progress import log
 from narrkit.core.storage import digest
+from narrkit.models.caching import made_once
 from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.machine import cache_folder
 
@@ -18,26 +16,14 @@ ENCODERS = frozenset({"bert"})
 
 
 def converted(checkpoint: Checkpoint, precision: str) -> Path:
-    """The folder of the converted model. It gets its name only when it is whole."""
+    """The folder of the converted model."""
     import ctranslate2
 
     # A conversion from before adapters were checked may lack its adapter.
     adapter = f"{checkpoint.adapter.revision},checked" if checkpoint.adapter else ""
     key = digest(f"{checkpoint.revision}|{adapter}|{ctranslate2.__version__}")
     folder = cache_folder() / "ctranslate2" / f"{Path(checkpoint.source).name}-{precision}-{key}"
-    if folder.is_dir():
-        return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not folder.is_dir():  # another process may have finished it meanwhile
-            log.info("Preparing %s for CTranslate2. This happens once.", checkpoint.source)
-            partial = Path(f"{folder}.partial")
-            try:
-                _convert(checkpoint, precision, partial)
-                partial.rename(folder)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
-    return folder
+    return made_once(folder, partial(_convert, checkpoint, precision))
 
 
 def _convert(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
@@ -47,6 +33,7 @@ def _convert(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
     from narrkit.models.loading import loading
     from narrkit.models.weights import language_head, load_weights
 
+    log.info("Preparing %s for CTranslate2. This happens once.", checkpoint.source)
     auto_class = AutoModel if checkpoint.config.get("model_type") in ENCODERS else language_head(checkpoint)
 
     class MergingConverter(TransformersConverter):
@@ -60,6 +47,3 @@ def _convert(checkpoint: Checkpoint, precision: str, folder: Path) -> None:
 
     with loading(checkpoint):
         MergingConverter(checkpoint.source).convert(str(folder), quantization=precision, force=True)
-    for file in folder.iterdir():  # or a power cut could leave the name without the bytes
-        with file.open("r+b") as stream:
-            os.fsync(stream.fileno())

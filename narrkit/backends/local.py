@@ -10,6 +10,7 @@ from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
 from narrkit.models.adapters import is_mergeable
 from narrkit.models.chats import as_plain_text
 from narrkit.models.checkpoint import published_config
+from narrkit.models.gguf import is_gguf
 from narrkit.models.machine import has_device
 from narrkit.models.model import Backend, Model
 
@@ -80,11 +81,11 @@ class LocalBackend(Backend):
         return vectors / numpy.linalg.norm(vectors, axis=1, keepdims=True)
 
     def accepts(self, model: Model) -> bool:
-        return not model.id.lower().endswith(".gguf")
+        return not is_gguf(model.id)
 
     def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
         if not self.accepts(model):
-            return "it is a GGUF file; give the transformers checkpoint, or serve the file and use backend=openai"
+            return "it is a GGUF file; use backend=onnxruntime, or give the transformers checkpoint"
         if model.named_device and not has_device(model.named_device):
             return f"torch finds no {model.named_device} here; leave the device out"
         if model.precision == "float16" and architecture(model).get("model_type") in ("t5", "mt5"):

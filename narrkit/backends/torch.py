@@ -1,6 +1,6 @@
 """The backend that runs transformers itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +8,8 @@ from pydantic import PositiveInt
 
 from narrkit.backends.ctranslate2 import CTranslate2Backend
 from narrkit.backends.local import LocalBackend, Reply, has_mergeable_adapter
+from narrkit.backends.onnxruntime import OnnxRuntimeBackend
+from narrkit.config.schema import name_of
 from narrkit.core.records import Decoding
 from narrkit.models import memory
 from narrkit.models.batching import in_batches
@@ -17,6 +19,8 @@ from narrkit.models.model import Model, checkpoint_size
 if TYPE_CHECKING:
     from narrkit.backends.pytorch.runner import Runner
     from narrkit.models.tokens import Encoded
+
+_QUANTIZING: dict[str, Callable[[], LocalBackend]] = {"int8": CTranslate2Backend, "int4": OnnxRuntimeBackend}
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,11 @@ class TorchBackend(LocalBackend):
         obstacle = super().obstacle(model, needs)
         if obstacle:
             return obstacle
-        if model.precision == "int8":
-            why_not = CTranslate2Backend().obstacle(model, needs)
+        if model.precision in _QUANTIZING:
+            engine = _QUANTIZING[model.precision]()
+            why_not = engine.obstacle(model, needs)
             reason = f", and {why_not.partition(';')[0]}" if why_not else ""
-            return f"int8 needs ctranslate2{reason}; use precision=float32"
+            return f"{model.precision} needs {name_of(engine)}{reason}; use precision=float32"
         if "training" in needs and not has_mergeable_adapter(model):
             return "its adapter cannot be merged into the weights, to be trained further; set adapter=none"
         return None

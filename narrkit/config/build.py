@@ -86,11 +86,14 @@ def validate(annotation: Any, value: object, where: str) -> Any:
         raise InputError(f"{where}={value} is not allowed. {reason}.") from None
 
 
-def describe(component: object) -> Config:
-    """The config that builds this component again."""
+def describe(component: object, settled: bool = False) -> Config:
+    """The config that builds this component again. If `settled`, each model names the precision that it runs in."""
     node: Config = {CHOICE: name_of(component)} if isinstance(component, Component) else {}
     for name, value in _settings(component).items():
-        node[name] = describe(value) if _has_settings(value) else to_jsonable_python(value, fallback=repr)
+        node[name] = describe(value, settled) if _has_settings(value) else to_jsonable_python(value, fallback=repr)
+    if not getattr(component, "names_precision", True):  # a Model, which config/ may not import
+        chosen = getattr(component, "chosen_precision") if settled else "auto"  # noqa: B009
+        node["precision"] = "auto" if chosen == "gguf" else chosen
     return node
 
 

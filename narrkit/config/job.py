@@ -102,10 +102,12 @@ class Job:
         return replace(self, evaluators=_build_evaluators(choose_evaluators(names)))
 
     def config(self) -> Config:
-        """The config that builds this job again."""
-        config: Config = {kind: describe(component) for kind, component in self.components.items()}
+        """The config that builds this job again, in the same precisions on any machine."""
+        config: Config = {kind: describe(component, settled=True) for kind, component in self.components.items()}
         if self.evaluators:
-            config["evaluator"] = {name: describe(evaluator) for name, evaluator in self.evaluators.items()}
+            config["evaluator"] = {
+                name: describe(evaluator, settled=True) for name, evaluator in self.evaluators.items()
+            }
         config["seed"] = self.seed
         return config
 

@@ -61,7 +61,8 @@ def _defaults(cls: type, given: Mapping[str, Any], prefix: str, slots: list[Conf
         if "kind" in field.metadata:
             slots.append({f"/{field.metadata['kind']}@{path}": field.metadata["choice"]})
         else:
-            node[name] = to_jsonable_python(given[name] if name in given else default_of(field))
+            default = field.metadata.get("config_default") or default_of(field)
+            node[name] = to_jsonable_python(given.get(name, default))
     return node
 
 

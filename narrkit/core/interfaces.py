@@ -186,7 +186,7 @@ def model_name(model: Any) -> str:
     """The settings of a Model that its output depends on, for a protocol."""
     revision = f"@{model.revision}" if model.revision else ""
     adapter = f"+{model.adapter}" if model.adapter else ""
-    return f"{model.id}{revision}{adapter},{model.precision}"
+    return f"{model.id}{revision}{adapter},{model.chosen_precision}"
 
 
 def direction_of(evaluator: type[Evaluator], metric: str) -> str | None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from narrkit.core.errors import InputError, first_line
+from narrkit.models.gguf import HASH_KEY, described, is_gguf
 from narrkit.registry.entries import installed
 
 TRAINING_RECORD = "training.json"
@@ -77,7 +78,11 @@ class _FileState(NamedTuple):
 
 def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> Checkpoint:
     """The checkpoint with that hub name or folder. An adapter's folder stands for its base model with it."""
-    if (Path(source).expanduser() / _ADAPTER_CONFIG).is_file():
+    if is_gguf(source):
+        if adapter is not None:
+            raise InputError(f"{source} is a GGUF file, which takes no adapter. Set adapter=none.")
+        return _of_gguf(_gguf_file(source, revision))
+    if is_adapter(source):
         if adapter is not None:
             raise InputError(f"{source} is an adapter already, so it cannot take {adapter} too. Set adapter=none.")
         adapter = source
@@ -107,10 +112,13 @@ def published_config(name: str) -> dict[str, Any] | None:
     return None
 
 
+def is_adapter(source: str) -> bool:
+    return (Path(source).expanduser() / _ADAPTER_CONFIG).is_file()
+
+
 def is_tuned(source: str) -> bool:
     """Whether it is a folder that holds an adapter, or a model that `narrkit train` wrote."""
-    folder = Path(source).expanduser()
-    return (folder / _ADAPTER_CONFIG).is_file() or (folder / TRAINING_RECORD).is_file()
+    return is_adapter(source) or (Path(source).expanduser() / TRAINING_RECORD).is_file()
 
 
 def training_record(*folders: str | None) -> dict[str, Any]:
@@ -147,6 +155,23 @@ def _find(source: str, revision: str | None, config_name: str) -> Checkpoint:
     return _on_hub(source, revision, config_name)
 
 
+def _gguf_file(source: str, revision: str | None) -> Path:
+    """The file at that path, or else the one on the hub that `owner/name/file.gguf` names."""
+    file = Path(source).expanduser()
+    if file.is_file():
+        return file.absolute()
+    if source.startswith((".", "/", "~")) or source.count("/") < 2:
+        raise MissingModelError(f"There is no file {source}. Give a GGUF file's path, or owner/name/file.gguf.")
+    owner, name, path = source.split("/", 2)
+    return _download_once(f"{owner}/{name}", path, revision)
+
+
+def _of_gguf(file: Path) -> Checkpoint:
+    folder = described(file)
+    config = _read_json(folder / _MODEL_CONFIG)
+    return Checkpoint(str(folder), config[HASH_KEY][:40], False, config)
+
+
 def _file_states(folder: Path) -> tuple[_FileState, ...]:
     """The state of each file of weights or settings, which shows when a folder has been written again."""
     states = []
@@ -170,17 +195,24 @@ def _in_folder(folder: Path, config_name: str, files: tuple[_FileState, ...]) ->
 
 @cache
 def _on_hub(name: str, revision: str | None, config_name: str) -> Checkpoint:
+    file = _download(name, config_name, revision)
+    return Checkpoint(name, file.parent.name, True, _read_json(file))
+
+
+def _download(name: str, path: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        file = Path(hf_hub_download(name, config_name, revision=revision))
+        return Path(hf_hub_download(name, path, revision=revision))
     except Exception as error:
         reason = first_line(error.__cause__ or error).partition(". ")[0]
         raise HubError(
             f"Cannot fetch {name} from the Hugging Face hub ({reason}). Check the name and your "
             "connection, set HF_TOKEN if the model is private or gated, or give a folder that holds it."
         ) from error
-    return Checkpoint(name, file.parent.name, True, _read_json(file))
+
+
+_download_once = cache(_download)
 
 
 def _read_json(file: Path) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from platformdirs import user_cache_path
 
 from narrkit.core.errors import RefusedError
 
-BYTES = {"float32": 4, "bfloat16": 2, "float16": 2, "int8": 1}
+BYTES = {"float32": 4, "bfloat16": 2, "float16": 2, "int8": 1, "int4": 0.7}
+"""Of one parameter. In int4 that includes the scales, and an output layer of 8 bits."""
 
 DEVICE_NAME = re.compile(r"cpu|mps|cuda(:\d+)?")
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import PositiveInt
@@ -14,7 +14,16 @@ from narrkit.core.interfaces import Component
 from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
 from narrkit.models import machine, memory
 from narrkit.models.chats import as_plain_text
-from narrkit.models.checkpoint import Checkpoint, find_checkpoint, is_tuned, published_config, training_record
+from narrkit.models.checkpoint import (
+    Checkpoint,
+    MissingModelError,
+    find_checkpoint,
+    is_adapter,
+    is_tuned,
+    published_config,
+    training_record,
+)
+from narrkit.models.gguf import is_gguf
 from narrkit.models.info import ModelInfo, ModelSize
 from narrkit.registry.entries import installed
 
@@ -22,6 +31,13 @@ if TYPE_CHECKING:
     from narrkit.models.tokens import Tokenizer
 
 _USUAL_BATCH_TOKENS = 2048
+
+
+class _Unnamed(str):
+    """The precision of a model whose settings name none. It reads as "float32", which most backends then use."""
+
+
+_UNNAMED: Any = _Unnamed("float32")
 
 
 class Backend(Component):
@@ -62,6 +78,10 @@ class Backend(Component):
         """Whether `backend=auto` should take it for this job, ahead of the backends of lower priority."""
         return True
 
+    def precision_of(self, model: "Model") -> str:
+        """The precision that it runs the model in. It may choose one only if the model names none."""
+        return model.precision
+
     def select(self, model: "Model", needs: frozenset[str]) -> "Backend":
         """The backend that does the work: this one, unless it only chooses among others."""
         return self
@@ -100,7 +120,10 @@ class Model:
     revision: str | None = None
     """A branch, tag or commit on the hub."""
     backend: Backend = slot(Backend, "auto")
-    precision: Literal["float32", "bfloat16", "float16", "int8"] = "float32"
+    precision: Literal["auto", "float32", "bfloat16", "float16", "int8", "int4"] = field(
+        default=_UNNAMED, metadata={"config_default": "auto"}
+    )
+    """`auto` is float32, or int4 for a large decoder on a CPU."""
     adapter: str | None = None
     """A peft adapter's folder or name, `none`, or in training `lora` for a new one."""
     max_input: PositiveInt | None = None
@@ -113,6 +136,8 @@ class Model:
     speed_settings: ClassVar[tuple[str, ...]] = ("device",)
 
     def __post_init__(self) -> None:
+        if self.precision == "auto":
+            object.__setattr__(self, "precision", _UNNAMED)
         if self.device not in (None, "auto") and not machine.DEVICE_NAME.fullmatch(str(self.device)):
             raise InputError(f"device={self.device} is no device. Give cpu, mps, cuda, or one GPU such as cuda:1.")
 
@@ -161,6 +186,26 @@ class Model:
         if obstacle:
             raise InputError(f"backend={name_of(self.backend)} cannot run {self.id} as this job needs: {obstacle}.")
         return backend
+
+    @property
+    def names_precision(self) -> bool:
+        """Whether its settings give a precision. If not, a backend may run it in another than `precision`."""
+        return not isinstance(self.precision, _Unnamed)
+
+    @property
+    def chosen_precision(self) -> str:
+        """The precision that its settings name, or else the one that its backend chooses."""
+        if self.names_precision and not is_gguf(self.id):
+            return self.precision
+        try:
+            return str(self.backend.precision_of(self))
+        except MissingModelError:  # whatever needs the model will say so
+            return str(self.precision)
+
+    @property
+    def has_adapter(self) -> bool:
+        """Whether its settings name an adapter, or its id an adapter's folder."""
+        return self._adapter_source is not None or is_adapter(self.id)
 
     @property
     def named_device(self) -> str | None:
@@ -254,12 +299,14 @@ def checkpoint_info(model: Model) -> ModelInfo:
     )
 
 
-def checkpoint_size(model: Model, input_lengths: Sequence[int], batch_tokens: int, device: str) -> ModelSize:
+def checkpoint_size(
+    model: Model, input_lengths: Sequence[int], batch_tokens: int, device: str, precision: str | None = None
+) -> ModelSize:
     """The memory estimate of a model whose id names a transformers checkpoint."""
     from narrkit.models.shapes import batch_memory, skeleton
 
     config = model.shape
     parameters = skeleton(config).num_parameters()
-    weights = parameters * machine.BYTES[model.precision]
+    weights = int(parameters * machine.BYTES[precision or model.precision])
     batch = batch_memory(config, model.max_input, input_lengths, batch_tokens)
     return ModelSize(parameters, weights + batch, tuple(machine.placement(device, weights)))

@@ -18,7 +18,7 @@ def language_head(checkpoint: Checkpoint) -> Any:
 
 
 def weight_bytes(checkpoint: Checkpoint, precision: str) -> int:
-    return count_parameters(checkpoint) * BYTES[precision]
+    return int(count_parameters(checkpoint) * BYTES[precision])
 
 
 def load_weights(

@@ -22,6 +22,7 @@ _LIBRARIES = (
     "torch",
     "transformers",
     "ctranslate2",
+    "onnxruntime",
     "peft",
     "spacy",
     "rouge-score",
@@ -56,7 +57,7 @@ def plugins_of(job: Job) -> dict[str, str]:
 
 
 def _model_record(model: Any) -> dict[str, Any]:
-    return {"id": model.id, "precision": model.precision, **model.backend.provenance(model)}
+    return {"id": model.id, "precision": model.chosen_precision, **model.backend.provenance(model)}
 
 
 def _own_signatures(job: Job, items: Sequence[Any]) -> dict[str, str]:

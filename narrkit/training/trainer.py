@@ -59,6 +59,10 @@ class Trainer(Component):
     report_to: Tracker | tuple[Tracker, ...] = "none"
     """Where else to send the losses: tensorboard, wandb or mlflow, or a list of them."""
 
+    def __post_init__(self) -> None:
+        if not self.model.names_precision:  # no backend's choice applies to training
+            self.model = replace(self.model, precision="float32")
+
     @property
     def trains_adapter(self) -> bool:
         return self.model.adapter == NEW_ADAPTER

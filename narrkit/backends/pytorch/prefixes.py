@@ -2,41 +2,16 @@
 
 import copy
 from collections import deque
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-_WORTH_A_PASS = 64
-"""The fewest tokens that prompts must share to be better off in a batch of their own."""
+from narrkit.backends.openings import common_length
+
 _REMEMBERED = 4
 
 
 class _Opening(NamedTuple):
     ids: list[int]
     cache: Any
-
-
-def common_length(prompts: Sequence[list[int]]) -> int:
-    """How many tokens they all open with."""
-    first, last = min(prompts), max(prompts)
-    for place, (one, other) in enumerate(zip(first, last, strict=False)):
-        if one != other:
-            return place
-    return len(first)
-
-
-def groups_by_opening(prompts: Sequence[list[int]]) -> list[list[int]]:
-    """The indexes of each group of prompts that share a long opening, and then of all the others."""
-    order = sorted(range(len(prompts)), key=prompts.__getitem__)
-    enough = common_length(prompts) + _WORTH_A_PASS
-    runs = [order[:1]]
-    for before, index in pairwise(order):
-        if common_length([prompts[before], prompts[index]]) < enough:
-            runs.append([])
-        runs[-1].append(index)
-    groups = [run for run in runs if len(run) > 1]
-    others = [run[0] for run in runs if len(run) == 1]
-    return [*groups, others] if others else groups
 
 
 class Prefixes:

@@ -6,9 +6,9 @@ import torch
 from transformers import GenerationConfig, StoppingCriteria, StoppingCriteriaList
 
 from narrkit.backends.local import Reply
+from narrkit.backends.openings import common_length, groups_by_opening
 from narrkit.backends.pytorch.growing import make_room
 from narrkit.backends.pytorch.penalties import processors
-from narrkit.backends.pytorch.prefixes import common_length, groups_by_opening
 from narrkit.backends.pytorch.runner import Runner
 from narrkit.core.errors import InputError
 from narrkit.core.records import Decoding

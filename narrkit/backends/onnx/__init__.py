@@ -1,0 +1,1 @@
+"""The parts of the onnxruntime backend: weights, graph, session, token tree and search."""
