@@ -61,7 +61,7 @@ def test_a_released_served_backend_needs_no_checkpoint():
 
 
 def test_a_backend_for_another_format_needs_no_change_elsewhere(add_plugin, tiny, quiz):
-    with pytest.raises(InputError, match="GGUF file"):
+    with pytest.raises(InputError, match="no file"):
         Model("./story.gguf").require()
     add_plugin({"four-bit": FourBit})
     run = narrkit.evaluate(quiz, "model.id=./story.gguf")
