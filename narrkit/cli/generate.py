@@ -69,5 +69,7 @@ def _choose_step(ending: "Ending", step: "Step") -> "Step":
 
 
 def _explained(story: "Story") -> str:
-    chain = [f"{number}. {step.question}\n   {step.text}" for number, step in enumerate(story.steps, start=1)]
-    return "\n".join([story.text, "", f"From the ending backward: {story.ending}", *chain])
+    heading = "The plan, from the ending backward" if story.plan else "From the ending backward"
+    steps = enumerate(story.plan or story.steps, start=1)
+    chain = [f"{number}. {step.question}\n   {step.text}" for number, step in steps]
+    return "\n".join([story.text, "", f"{heading}: {story.ending}", *chain])

@@ -60,6 +60,9 @@ def construct(cls: type, node: Config, where: str, /, **arguments: Any) -> Any:
     """An instance with the node's settings, and any `arguments` that are built already."""
     fields = settings_of(cls)
     annotations = get_type_hints(cls, include_extras=True)
+    for name, field in fields.items():
+        if "if_absent" in field.metadata and name not in node:  # the config was saved before the setting existed
+            arguments.setdefault(name, field.metadata["if_absent"])
     for name, value in node.items():
         if name not in fields:
             raise unknown(f"{where} setting", name, fields)

@@ -100,6 +100,8 @@ class Story:
     ending: str
     text: str
     steps: tuple[Step, ...] = ()
+    plan: tuple[Step, ...] = ()
+    """If it was planned first and then told, the events of the plan, in the order they were found."""
 
     @classmethod
     def backward(cls, ending: str, steps: Sequence[Step]) -> Self:

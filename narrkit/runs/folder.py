@@ -104,11 +104,15 @@ class Run:
 
 
 def story_in(line: Line) -> Story:
+    return Story(line["ending"], line["text"], _steps_in(line["steps"]), _steps_in(line.get("plan", [])))
+
+
+def _steps_in(stored: list[Line]) -> tuple[Step, ...]:
     steps = []
-    for step in line["steps"]:
+    for step in stored:
         candidates = tuple(Candidate(**candidate) for candidate in step["candidates"])
         steps.append(Step(step["text"], step["question"], candidates))
-    return Story(line["ending"], line["text"], tuple(steps))
+    return tuple(steps)
 
 
 def _flat_record(line: Line) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from narrkit import Component, hookimpl
 from narrkit_edgar.additions.instructed_answerer import InstructedAnswerer
 from narrkit_edgar.additions.measures import Cast, Contradiction, EndingLift, Repetition
+from narrkit_edgar.additions.planning import PlanningEdgar
 from narrkit_edgar.additions.prompted_inferrer import PromptedInferrer
 from narrkit_edgar.additions.rankers import FreshRanker, LikeliestRanker
 from narrkit_edgar.additions.screening import NoScreen, Screen, SensibleScreen, WordScreen
 from narrkit_edgar.baselines import BackwardBart, BackwardObjective
-from narrkit_edgar.generator import Edgar
 from narrkit_edgar.inferences import CometInferrer, Inference, Inferrer
 from narrkit_edgar.question_answering import Answerer, Eli5Answerer
 from narrkit_edgar.question_generation import WhyQuestion
@@ -24,7 +24,7 @@ __all__ = ["Answerer", "Inference", "Inferrer", "Ranker", "Screen", "WhyQuestion
 @hookimpl
 def narrkit_components() -> dict[str, type[Component]]:
     return {
-        "edgar": Edgar,
+        "edgar": PlanningEdgar,
         "backward-bart": BackwardBart,
         "backward": BackwardObjective,
         "plot-lm": PlotObjective,

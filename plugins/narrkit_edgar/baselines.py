@@ -65,7 +65,8 @@ class BackwardBart(Generator):
         for _ in range(self.steps):
             candidates = self._candidates(draft)
             if not candidates:
-                return draft.cut_short(self.steps)
+                draft.warn_of_shortfall(self.steps)
+                break
             draft.prepend_first(candidates)
         return draft.story()
 

@@ -29,24 +29,26 @@ class Draft:
         return self._rng.getrandbits(32)
 
     def prepend_first(self, candidates: Sequence[Candidate]) -> None:
-        """Open the story with the first candidate, unless `on_step` returns a step to take its place."""
+        """Open the story with the first candidate."""
         best = candidates[0]
-        step = Step(best.text, best.question, tuple(candidates))
+        self.prepend(Step(best.text, best.question, tuple(candidates)))
+
+    def prepend(self, step: Step) -> Step:
+        """Open the story with the step, or with the one that `on_step` returns for it. Returns the one that it took."""
         if self._on_step:
             chosen = self._on_step(self.ending, step)
             if isinstance(chosen, Step):
                 step = chosen
         self.steps.append(step)
         self.lines = lines_of(step.text) + self.lines
+        return step
 
     def story(self) -> Story:
         return Story.backward(self.ending.text, self.steps)
 
-    def cut_short(self, wanted_steps: int) -> Story:
-        """The story so far, with a warning that nothing was found to put before it."""
+    def warn_of_shortfall(self, wanted_steps: int) -> None:
         log.warning(
             "No answer was a new event, so the story has %d of %d steps. Try another seed.",
             len(self.steps),
             wanted_steps,
         )
-        return self.story()

@@ -62,9 +62,13 @@ class Edgar(Generator):
         return [self._write(ending, on_step) for ending in endings]
 
     def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
-        """The loop of the paper's Figure 1."""
         draft = Draft(ending, on_step)
-        for _ in range(self.steps):
+        self._extend(draft)
+        return draft.story()
+
+    def _extend(self, draft: Draft) -> None:
+        """The loop of the paper's Figure 1."""
+        while len(draft.steps) < self.steps:
             window = draft.lines[: self.window]
 
             for attempt in self._ask(draft, window):  # Section 3.1
@@ -73,14 +77,14 @@ class Edgar(Generator):
                 if events:
                     break
             else:
-                return draft.cut_short(self.steps)
+                draft.warn_of_shortfall(self.steps)
+                return
 
             draft.prepend_first(self._rank(events, question_of, window))  # Section 3.3
-        return draft.story()
 
     def _ask(self, draft: Draft, window: Sequence[str]) -> Iterator[_Attempt]:
         """Questions about the earliest event. A later attempt is made only if the one before gave no event."""
-        chain = Chain.of(draft, self.window)
+        chain = self._chain(draft)
 
         def in_context(questions: list[WhyQuestion]) -> list[WhyQuestion]:
             return [replace(question, horizon=draft.horizon, chain=chain) for question in questions]
@@ -88,11 +92,16 @@ class Edgar(Generator):
         for _ in range(self.tries):
             seed = draft.next_seed()
             if self.ask_directly:
-                question = ask_directly(self.model, chain, window, self.reader)
-                yield _Attempt(in_context([question]), seed)
+                yield _Attempt(in_context([self._direct_question(draft, window)]), seed)
             inferences = self.inferrer.infer(window, self.inferences, seed)
             questions = ask_why(inferences, window, self.reader, self.wording)
             yield _Attempt(in_context(questions), seed)
+
+    def _chain(self, draft: Draft) -> Chain:
+        return Chain.of(draft, self.window)
+
+    def _direct_question(self, draft: Draft, window: Sequence[str]) -> WhyQuestion:
+        return ask_directly(self.model, self._chain(draft), window, self.reader)
 
     def _answer(self, attempt: _Attempt, window: Sequence[str]) -> dict[str, str]:
         """Each event that the answerer gives, with the question that it answers."""

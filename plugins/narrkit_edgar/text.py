@@ -1,6 +1,6 @@
 """The handling of text that several stages share."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from narrkit import Narrative, content_words, is_whole_sentence, names, sentences
 
@@ -22,6 +22,11 @@ def cast_of(story: Sequence[str]) -> set[str]:
     """The content words that are the story's names, which an event may repeat without restating anything."""
     story_names = names(" ".join(story))
     return content_words(" ".join(story_names))
+
+
+def telling_words(text: str, cast: Set[str] = frozenset()) -> set[str]:
+    """The content words, without the names in the `cast` and without the "s" that a possessive leaves."""
+    return {word for word in content_words(text) - cast if len(word) > 1}
 
 
 def distinct_tellings(narratives: Sequence[Narrative]) -> dict[str, str]:

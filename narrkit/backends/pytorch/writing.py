@@ -7,7 +7,6 @@ from transformers import GenerationConfig, StoppingCriteria, StoppingCriteriaLis
 
 from narrkit.backends.local import Reply
 from narrkit.backends.openings import common_length, groups_by_opening
-from narrkit.backends.pytorch.growing import make_room
 from narrkit.backends.pytorch.penalties import processors
 from narrkit.backends.pytorch.runner import Runner
 from narrkit.core.errors import InputError
@@ -109,7 +108,6 @@ class Writer:
             runner.module.base_model(unread, attention_mask=mask, position_ids=positions, cache=cache)
 
         cache.batch_repeat_interleave(self._rows_a_prompt)
-        make_room(cache, self._decoding.max_tokens)
         return inputs | {"cache": cache}
 
     def _up_to_end(self, ids: list[int], logprobs: list[float]) -> Reply:

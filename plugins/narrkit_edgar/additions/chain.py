@@ -6,17 +6,11 @@ Shown the story in its own order, a small model retells it. Shown the chain, it 
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 from narrkit import Chat, content_words, words
 from narrkit_edgar.draft import Draft
 from narrkit_edgar.text import lines_of
-
-_INSTRUCTION = (
-    "You write a story backward from its ending, by asking why things happened. Each answer is one short, concrete, "
-    "believable sentence that names its characters, and happened earlier than the answer before it. Together the "
-    "answers explain every detail of the ending."
-)
 
 
 class Link(NamedTuple):
@@ -30,6 +24,12 @@ class Link(NamedTuple):
 class Chain:
     """An ending, and the questions and answers that have led back from it."""
 
+    instruction: ClassVar[str] = (
+        "You write a story backward from its ending, by asking why things happened. Each answer is one short, "
+        "concrete, believable sentence that names its characters, and happened earlier than the answer before it. "
+        "Together the answers explain every detail of the ending."
+    )
+
     ending: str
     links: tuple[Link, ...] = ()
 
@@ -39,14 +39,21 @@ class Chain:
         ending = " ".join(lines_of(draft.ending.text)[:window])
         return cls(ending, tuple(Link(step.question, step.text) for step in draft.steps[-window:]))
 
+    @classmethod
+    def examples(cls) -> tuple["Chain", ...]:
+        return _EXAMPLES
+
     def asking(self, opening: str) -> Chat:
         """The prompt on which a model finishes a question that has this opening."""
-        examples = tuple((example._request, "\n".join(example._lines)) for example in _EXAMPLES)
-        return Chat(self._request, _INSTRUCTION, examples, "\n".join([*self._lines, f"Q: {opening}"]))
+        return self._chat("\n".join([*self._lines, f"Q: {opening}"]))
 
     def answering(self, question: str) -> Chat:
         """The prompt on which a model answers this question."""
         return self.asking(f"{question}\nA:")
+
+    def _chat(self, opening: str) -> Chat:
+        examples = tuple((example._request, "\n".join(example._lines)) for example in self.examples())
+        return Chat(self._request, self.instruction, examples, opening)
 
     @property
     def _request(self) -> str:
@@ -57,9 +64,9 @@ class Chain:
         return [f"Q: {question}\nA: {event}" for question, event in self.links]
 
 
-def copies_an_example(event: str, story: str) -> bool:
+def copies_an_example(event: str, story: str, kind: type[Chain] = Chain) -> bool:
     """Whether the event has a name or a phrase that comes from the examples, and not from the story."""
-    shared_with_examples = _phrases(event) & _example_phrases()
+    shared_with_examples = _phrases(event) & _example_phrases(kind.examples())
     return not shared_with_examples <= _phrases(story)
 
 
@@ -77,9 +84,9 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
 
 
 @cache
-def _example_phrases() -> set[tuple[str, ...]]:
+def _example_phrases(examples: tuple[Chain, ...]) -> set[tuple[str, ...]]:
     phrases = set()
-    for example in _EXAMPLES:
+    for example in examples:
         phrases |= _phrases(example.ending)
         for link in example.links:
             phrases |= _phrases(link.event)

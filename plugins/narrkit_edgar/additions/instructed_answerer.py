@@ -59,7 +59,7 @@ def _events(samples: Sequence[Completion], question: WhyQuestion, story: str) ->
     events = []
     for sample in sorted(samples, key=_likeliest_first):
         event = _as_event(sample.text, question, story)
-        if event and not copies_an_example(event, story):
+        if event and not copies_an_example(event, story, type(question.chain or Chain(story))):
             events.append(event)
     return events
 

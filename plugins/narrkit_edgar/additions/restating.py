@@ -6,7 +6,8 @@ An event that explains a sentence names the same people and things, so sharing t
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from narrkit import content_words, words
+from narrkit import words
+from narrkit_edgar.text import telling_words
 
 _MOST_OF_EVENT = 0.6
 _MOST_OF_SENTENCE = 0.8
@@ -24,7 +25,7 @@ class _Action(NamedTuple):
 
 def restates(event: str, sentence: str, cast: set[str]) -> bool:
     """Whether the two share most of either's words, or the event's first action. The `cast` counts for nothing."""
-    event_words, sentence_words = _telling_words(event, cast), _telling_words(sentence, cast)
+    event_words, sentence_words = telling_words(event, cast), telling_words(sentence, cast)
     shared = len(event_words & sentence_words)
     if shared >= _MOST_OF_EVENT * len(event_words):
         return True
@@ -32,11 +33,6 @@ def restates(event: str, sentence: str, cast: set[str]) -> bool:
         return True
     actions = _actions(event, cast)
     return bool(actions) and actions[0] in _actions(sentence, cast)
-
-
-def _telling_words(text: str, cast: set[str]) -> set[str]:
-    """The content words, without names and without the "s" that a possessive leaves."""
-    return {word for word in content_words(text) - cast if len(word) > 1}
 
 
 def _actions(sentence: str, cast: set[str]) -> list[_Action]:
@@ -54,7 +50,7 @@ def _actions(sentence: str, cast: set[str]) -> list[_Action]:
 
 def _first_telling_word(later_words: Sequence[str], cast: set[str]) -> str:
     for word in later_words:
-        stems = _telling_words(word, cast)
+        stems = telling_words(word, cast)
         if stems:
             return stems.pop()
     return ""

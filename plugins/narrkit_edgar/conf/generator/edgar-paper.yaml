@@ -13,3 +13,4 @@ inferences: 4
 ask_directly: false
 wording: paper
 tries: 1
+plan: false
