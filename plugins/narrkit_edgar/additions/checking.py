@@ -1,30 +1,51 @@
 """Two checks by questions: whether an answer makes sense, and whether a told story still answers what it should."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from narrkit import Chat, Model, Question, Reader, read
 from narrkit_edgar.additions.chain import Chain, Link
 from narrkit_edgar.text import telling_words
 
 _VERDICTS = ("Yes", "No")
+_LOGIC = (
+    "You check a story's logic. Say Yes only if the reason is simple, believable, and would really lead to what is "
+    "asked about."
+)
+_LOGIC_EXAMPLES = (
+    ("Why did Nils sell his boat?\nReason: Nils had always been afraid of spiders.", "No"),
+    ("Why did Ada change the locks?\nReason: Ada had caught her partner stealing.", "Yes"),
+    ("Why did I give up the medal?\nReason: I had given up the medal, and a ghost had told me about it.", "No"),
+)
 
 
 def plausibilities(model: Model, chain: Chain, answers: Sequence[Link]) -> list[float]:
-    """The log-odds that the model says each answer makes sense. All are 0 if it gives no likelihoods."""
+    """The log-odds that the model says each answer makes sense. All are 0 if it gives no likelihoods.
+
+    It is asked twice. Shown the story, it favours answers that echo it. Shown none, it misses contradictions.
+    """
     if not model.can({"scoring"}):
         return [0.0] * len(answers)
+    in_story = _odds_of_yes(model, [_in_story(answer, chain) for answer in answers])
+    alone = _odds_of_yes(
+        model, [Chat(f"{one.question}\nReason: {one.event}", _LOGIC, _LOGIC_EXAMPLES) for one in answers]
+    )
+    return [fmean(odds) for odds in zip(in_story, alone, strict=True)]
+
+
+def _in_story(answer: Link, chain: Chain) -> Chat:
+    """The event comes last, so that a backend reads all the rest once for several answers."""
     known = "".join(f"Earlier: {link.event}\n" for link in chain.links)
-    pairs = []
-    for answer in answers:
-        # The event comes last, so that the backend reads all the rest once.
-        request = (
-            f"A story ends: {chain.ending}\n{known}Question: {answer.question}\n"
-            "Does this earlier event answer the question in a way that makes sense? Say Yes or No.\n"
-            f"Event: {answer.event}"
-        )
-        pairs += [(Chat(request), verdict) for verdict in _VERDICTS]
-    totals = [likelihood.total for likelihood in model.score(pairs)]
-    return [yes - no for yes, no in zip(totals[0::2], totals[1::2], strict=True)]
+    return Chat(
+        f"A story ends: {chain.ending}\n{known}Question: {answer.question}\n"
+        "Does this earlier event answer the question in a way that makes sense? Say Yes or No.\n"
+        f"Event: {answer.event}"
+    )
+
+
+def _odds_of_yes(model: Model, chats: Sequence[Chat]) -> list[float]:
+    likelihoods = model.score([(chat, verdict) for chat in chats for verdict in _VERDICTS])
+    return [yes.total - no.total for yes, no in zip(likelihoods[0::2], likelihoods[1::2], strict=True)]
 
 
 def answered(reader: Reader, text: str, links: Sequence[Link]) -> list[bool]:

@@ -9,6 +9,7 @@ from narrkit import Candidate, Decoding, Model
 from narrkit_edgar.additions.chain import Chain, Link
 from narrkit_edgar.additions.checking import plausibilities
 from narrkit_edgar.additions.outline import Outline
+from narrkit_edgar.additions.pronouns import names_nobody
 from narrkit_edgar.draft import Draft
 from narrkit_edgar.text import cast_of, telling_words
 
@@ -19,7 +20,8 @@ _CHECKED = 4
 """How many of the ranker's best answers the model is asked about."""
 
 # An answer's score is in the log-odds of the model's "Yes".
-_FOR_EACH_RANK = 0.7
+_FOR_EACH_RANK = 0.5
+_FOR_AN_UNNAMED_SUBJECT = 1.5
 _FOR_TOUCHING_A_DETAIL = 1.0
 _SETTLES = 4.0
 
@@ -60,6 +62,7 @@ class Plan(Draft):
         for rank, (candidate, log_odds) in enumerate(zip(best, odds, strict=True)):
             touched = [question for question in self.unexplained[1:] if self._touches(candidate.text, question)]
             score = log_odds - _FOR_EACH_RANK * rank + _FOR_TOUCHING_A_DETAIL * len(touched)
+            score -= _FOR_AN_UNNAMED_SUBJECT * names_nobody(candidate.text)
             rescored.append(replace(candidate, score=round(score, 3)))
         return sorted(rescored, key=lambda candidate: -candidate.score)
 

@@ -7,6 +7,7 @@ from itertools import permutations
 from narrkit import Candidate, Chat, Decoding, Model, Reader, Step, names
 from narrkit_edgar.additions.chain import Link
 from narrkit_edgar.additions.checking import answered
+from narrkit_edgar.additions.pronouns import names_nobody
 from narrkit_edgar.additions.screening import Screen
 from narrkit_edgar.draft import Draft
 from narrkit_edgar.text import lines_of, telling_words
@@ -19,7 +20,7 @@ _LEAST_KEPT = 0.5
 
 _INSTRUCTION = (
     "Retell the events as part of a story, in the order they happened, with one short sentence for each. "
-    "Keep every fact, and add none."
+    "Do not join sentences. Keep every fact, and add none."
 )
 _EXAMPLES = (
     (
@@ -61,13 +62,22 @@ class Teller:
         """A draft from which the Reader can answer all that it can from the events themselves, or else those."""
         answerable = self._answered(planned, planned)
         for _ in range(self.tries):
-            for sentences in self._drafts(planned, story.next_seed()):
-                told = _matched(sentences, planned)
-                if not told or self.screen.keep(sentences, following) != sentences:
-                    continue
+            drafts = self._faithful_drafts(planned, following, story.next_seed())
+            for told in drafts:
                 if self._answered(told, planned) >= answerable:
                     return told
+            if not drafts:  # the model will not tell these events apart, however often it is asked
+                break
         return list(planned)
+
+    def _faithful_drafts(self, planned: Sequence[Step], following: list[str], seed: int) -> list[list[Step]]:
+        """The drafts that tell each event, pass the screen, and do not open on a pronoun."""
+        drafts = []
+        for sentences in self._drafts(planned, seed):
+            told = _matched(sentences, planned)
+            if told and not names_nobody(sentences[0]) and self.screen.keep(sentences, following) == sentences:
+                drafts.append(told)
+        return drafts
 
     def _drafts(self, planned: Sequence[Step], seed: int) -> list[list[str]]:
         """The sentences of each draft that names nobody new, the likeliest draft first."""
