@@ -1,92 +1,90 @@
-"""Writes a story for each ending with EDGAR and its baselines, and prints what each costs.
+"""Writes a story for each ending with EDGAR and its baselines, into benchmarks/stories/SYSTEM.jsonl.
 
-    python benchmarks/write_stories.py ENDINGS BACKWARD_MODEL [SYSTEM ...]
+    python benchmarks/write_stories.py SYSTEM ... [--samples N] [--limit N]
 
-Runs are kept under runs/stories, so the same command goes on from where it stopped. Beside EDGAR's run lies a log of
-the time that each stage took, and of the answers that it chose among, for judge_stories.py.
+A system is a generator's name, or `best-prompt`. The same command goes on from where it stopped.
 """
 
 import argparse
+import csv
 import json
 import time
-from collections import Counter
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import narrkit
-from narrkit.models.memory import seconds_loading
-from narrkit_edgar.additions.direct_question import ask_directly
+from narrkit import Decoding, Ending, Story
+from narrkit.generators.prompt import PromptGenerator
+from narrkit_edgar.additions.chain import Chain, Link
+from narrkit_edgar.additions.checking import plausibilities
 
-RUNS = Path("runs/stories")
-STAGE_LOG = RUNS / "edgar-stages.jsonl"
-BASELINES = ("prompt", "backward-bart")
-STAGE_METHODS = {"inferrer": "infer", "reader": "answer", "answerer": "answer", "screen": "keep", "ranker": "score"}
-
-
-def logged(method: Callable[..., Any], stage: str) -> Callable[..., Any]:
-    """The method, which now adds a line to the stage log at each call."""
-
-    def call(*arguments: Any) -> Any:
-        start, loading = time.process_time(), seconds_loading()
-        result = method(*arguments)
-        entry: dict[str, Any] = {"stage": stage}
-        if seconds_loading() == loading:  # a call that loads a model says nothing of the others
-            entry["seconds"] = time.process_time() - start
-        if stage == "answerer":
-            _, _, window, _ = arguments
-            entry |= {"window": window, "answers": result}
-        with STAGE_LOG.open("a", encoding="utf-8") as stream:
-            print(json.dumps(entry), file=stream)
-        return result
-
-    return call
+FILES = Path(__file__).with_name("stories")
+CHECKED = 4
 
 
-def read_stage_log() -> list[dict[str, Any]]:
-    return [json.loads(line) for line in STAGE_LOG.read_text(encoding="utf-8").splitlines()]
+@dataclass
+class BestPrompt(PromptGenerator):
+    """Samples `prompt` many times in one batch. Of the likeliest stories, EDGAR's own check picks one."""
+
+    samples: int = 1
+
+    def _decoding(self, seed: int) -> Decoding:
+        return replace(super()._decoding(seed), count=self.samples)
+
+    def _write(self, ending: Ending, on_step: narrkit.OnStep | None) -> Story:
+        (replies,) = self.model.generate([self._prompt(ending)], self._decoding(ending.seed))
+        likeliest_first = sorted(replies, key=lambda reply: -reply.logprob)
+        stories = [Story.backward(ending.text, self._steps_in(reply, ending)) for reply in likeliest_first]
+        best = sorted(stories, key=lambda story: -len(story.steps))[:CHECKED]
+        answers = [Link("What led to this ending?", added_text(story)) for story in best]
+        odds = plausibilities(self.model, Chain(ending.text), answers)
+        return best[odds.index(max(odds))]
 
 
-def load_generator(system: str, backward_model: str) -> narrkit.Generator:
-    if system == "backward-bart":
-        return narrkit.load(narrkit.Generator, system, model=backward_model)
-    generator = narrkit.load(narrkit.Generator, system)
-    if system == "edgar":
-        for stage, method in STAGE_METHODS.items():
-            component = getattr(generator, stage)
-            setattr(component, method, logged(getattr(component, method), stage))
-    return generator
+def added_text(story: Story) -> str:
+    return story.text.removesuffix(story.ending).strip()
 
 
-def print_stage_shares() -> None:
-    seconds: Counter[str] = Counter()
-    for entry in read_stage_log():
-        seconds[entry["stage"]] += entry.get("seconds", 0)
-    for stage, spent in seconds.items():
-        print(f"  {stage}: {spent / seconds.total():.0%} of the stages' time")
+def endings() -> list[Ending]:
+    with (FILES / "endings.csv").open(encoding="utf-8", newline="") as stream:
+        return [Ending(row["ending"], id=row["id"]) for row in csv.DictReader(stream)]
+
+
+def written_by(system: str) -> dict[str, dict[str, Any]]:
+    """The system's stories so far, by the ending's id."""
+    file = FILES / f"{system}.jsonl"
+    lines = map(json.loads, file.read_text(encoding="utf-8").splitlines()) if file.exists() else ()
+    return {line["id"]: line for line in lines}
+
+
+def write(system: str, samples: int, limit: int | None) -> None:
+    generator = BestPrompt(samples=samples) if system == "best-prompt" else narrkit.load(narrkit.Generator, system)
+    done = written_by(system)
+    for ending in endings()[:limit]:
+        if ending.id in done:
+            continue
+        start = time.process_time()
+        (story,) = generator.generate([ending])
+        line = {
+            "id": ending.id,
+            "before": added_text(story),
+            "ending": ending.text,
+            "plan": [{"question": step.question, "event": step.text} for step in story.plan],
+            "cpu_seconds": round(time.process_time() - start),
+        }
+        with (FILES / f"{system}.jsonl").open("a", encoding="utf-8") as stream:
+            print(json.dumps(line, ensure_ascii=False), file=stream)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("endings", type=Path)
-    parser.add_argument("backward_model", help="the folder that `narrkit train objective=backward` wrote")
-    parser.add_argument("systems", nargs="*", default=["edgar", *BASELINES], help=", ".join(["edgar", *BASELINES]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("systems", nargs="+")
+    parser.add_argument("--samples", type=int, default=20, help="for best-prompt: as many as fit in EDGAR's time")
+    parser.add_argument("--limit", type=int, help="only the first so many endings")
     args = parser.parse_args()
-    RUNS.mkdir(parents=True, exist_ok=True)
     for system in args.systems:
-        generator = load_generator(system, args.backward_model)
-        is_fresh = not (RUNS / system).exists()
-        start = time.process_time()
-        with patch("narrkit_edgar.generator.ask_directly", logged(ask_directly, "question")):
-            run = narrkit.evaluate(args.endings, generator=generator, out=RUNS / system)
-        print(system)
-        if is_fresh:
-            print(f"  {(time.process_time() - start) / run.results['n']:.0f} CPU seconds a story")
-        if system == "edgar":
-            print_stage_shares()
-        for metric, score in run.metrics.items():
-            print(f"  {metric}: {score['value']:.2f} ({score['low']:.2f} to {score['high']:.2f})", flush=True)
+        write(system, args.samples, args.limit)
 
 
 if __name__ == "__main__":

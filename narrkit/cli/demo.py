@@ -15,6 +15,15 @@ _QUESTIONS = [
     "What did the fishermen give Ilse in the spring?",
 ]
 _ENDING = "Tomas apologised to his sister and handed back the violin."
+_DOWNLOADS = """\
+The demo downloads these from Hugging Face, unless they are on this machine already:
+
+  google-t5/t5-base               0.9 GB   PARROT reads with it
+  HuggingFaceTB/SmolLM3-3B        6.2 GB   EDGAR writes with it
+  deepset/roberta-base-squad2     0.5 GB   EDGAR's reader
+
+The first two are then converted once, into 3.5 GB more. Press Ctrl-C to stop.
+"""
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,6 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from narrkit.core.progress import log
 
+    print(_DOWNLOADS, flush=True)
     print(f"A story\n\n{_STORY.read_text(encoding='utf-8')}", flush=True)
     try:
         reader, answers = "PARROT", narrkit.ask(_STORY, _QUESTIONS, reader="parrot")
@@ -33,5 +43,5 @@ def run(args: Namespace) -> None:
     print(f"{reader} answers questions on it\n")
     print_answers(_QUESTIONS, answers)
     print(f"\nEDGAR writes backward from an ending: {_ENDING}\n", flush=True)
-    story = narrkit.generate(_ENDING, generator="edgar-fast", on_step=show_step)
+    story = narrkit.generate(_ENDING, on_step=show_step)
     print(f"\n{story.text}")

@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from narrkit.core.interfaces import Generator, OnStep
 from narrkit.core.progress import log
-from narrkit.core.records import Candidate, Chat, Decoding, Ending, Step, Story
+from narrkit.core.records import Candidate, Chat, Completion, Decoding, Ending, Step, Story
 from narrkit.models.model import Model
 from narrkit.text.sentences import is_whole_sentence, sentences
 from narrkit.text.templates import check_template, fill
@@ -59,15 +59,18 @@ class PromptGenerator(Generator):
 
     def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
         ((reply,),) = self.model.generate([self._prompt(ending)], self._decoding(ending.seed))
-        events = _events_in(reply.text, ending)[: self.steps]
-        if len(events) < self.steps:
-            log.warning("The model wrote %d of %d sentences. Try another seed or model.", len(events), self.steps)
-        score = round(reply.logprob, 3)  # its last digits depend on which openings the backend remembers
-        steps = [Step(text, _QUESTION, (Candidate(text, _QUESTION, score),)) for text in reversed(events)]
+        steps = self._steps_in(reply, ending)
+        if len(steps) < self.steps:
+            log.warning("The model wrote %d of %d sentences. Try another seed or model.", len(steps), self.steps)
         for step in steps:
             if on_step:
                 on_step(ending, step)
         return Story.backward(ending.text, steps)
+
+    def _steps_in(self, reply: Completion, ending: Ending) -> list[Step]:
+        events = _events_in(reply.text, ending)[: self.steps]
+        score = round(reply.logprob, 3)  # its last digits depend on which openings the backend remembers
+        return [Step(text, _QUESTION, (Candidate(text, _QUESTION, score),)) for text in reversed(events)]
 
     def _prompt(self, ending: Ending) -> Chat:
         shown = _EXAMPLES.items() if self.examples else ()

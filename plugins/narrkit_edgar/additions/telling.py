@@ -1,5 +1,6 @@
 """Tells a plan forward as prose, with one sentence for each of its events."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -7,11 +8,11 @@ from itertools import permutations
 from narrkit import Candidate, Chat, Decoding, Model, Reader, Step, names
 from narrkit_edgar.additions.chain import Link
 from narrkit_edgar.additions.checking import answered
-from narrkit_edgar.additions.pronouns import names_nobody
 from narrkit_edgar.additions.screening import Screen
 from narrkit_edgar.draft import Draft
 from narrkit_edgar.text import lines_of, telling_words
 
+_PRONOUN = re.compile(r"(He|She|They|His|Her|Their)\b")
 _EVENTS_AT_A_TIME = 3
 _TOKENS_A_SENTENCE = 30
 _TEMPERATURE = 0.6
@@ -75,7 +76,7 @@ class Teller:
         drafts = []
         for sentences in self._drafts(planned, seed):
             told = _matched(sentences, planned)
-            if told and not names_nobody(sentences[0]) and self.screen.keep(sentences, following) == sentences:
+            if told and not _PRONOUN.match(sentences[0]) and self.screen.keep(sentences, following) == sentences:
                 drafts.append(told)
         return drafts
 

@@ -45,7 +45,7 @@ def test_a_served_model_writes_every_step_however_it_sets_out_its_reply(style):
         server.style, server.conversations = REPLY_STYLES[style], []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         backend = narrkit.load(narrkit.Backend, "openai", base_url=f"http://127.0.0.1:{server.server_port}/v1")
-        edgar = narrkit.load(narrkit.Generator, "edgar", "answerer.answers=1", "reader=tfidf")
+        edgar = narrkit.load(narrkit.Generator, "edgar-chain", "answerer.answers=1", "reader=tfidf")
         edgar.model = narrkit.Model("served", backend=backend)
         edgar.inferrer.model = stand_in_model("none")
         try:
