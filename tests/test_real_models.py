@@ -39,6 +39,11 @@ def test_a_reader_finds_the_answer_in_a_passage_of_several_windows(reader):
     assert answer.evidence[0].text in STORIES[story]
 
 
+def test_a_real_decoder_still_reads_in_4_bits():
+    settings = {"model": "smollm2-135m", "precision": "int4", "reader.max_tokens": 8}
+    assert "Petra" in narrkit.ask("Petra owned the mill. Nils owned the boat.", "Who owned the mill?", **settings).text
+
+
 def test_edgar_writes_the_same_story_from_the_same_seed():
     def write(seed):
         small = ["model=smollm2-135m", "generator.inferrer.model=smollm2-135m", "generator.steps=1"]

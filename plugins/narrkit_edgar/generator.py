@@ -106,7 +106,7 @@ class Edgar(Generator):
     def _answer(self, attempt: _Attempt, window: Sequence[str]) -> dict[str, str]:
         """Each event that the answerer gives, with the question that it answers."""
         answers = self.answerer.answer(self.model, attempt.questions, window, attempt.seed)
-        question_of = {}
+        question_of: dict[str, str] = {}
         for question, events in zip(attempt.questions, answers, strict=True):
             for event in events:
                 question_of.setdefault(event, question.text)
