@@ -39,9 +39,12 @@ def test_a_reader_finds_the_answer_in_a_passage_of_several_windows(reader):
     assert answer.evidence[0].text in STORIES[story]
 
 
-def test_a_real_decoder_still_reads_in_4_bits():
-    settings = {"model": "smollm2-135m", "precision": "int4", "reader.max_tokens": 8}
-    assert "Petra" in narrkit.ask("Petra owned the mill. Nils owned the boat.", "Who owned the mill?", **settings).text
+def test_a_real_decoder_finds_a_text_nearly_as_likely_in_4_bits():
+    pair = [("A story.", f" {STORIES['mill']}")]
+    models = [narrkit.Model("HuggingFaceTB/SmolLM2-135M-Instruct", precision=name) for name in ("int4", "float32")]
+    rounded, exact = (model.score(pair)[0].mean for model in models)
+    assert rounded != exact
+    assert rounded == pytest.approx(exact, rel=0.12)
 
 
 def test_edgar_writes_the_same_story_from_the_same_seed():

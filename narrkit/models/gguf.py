@@ -45,14 +45,11 @@ def open_gguf(file: Path) -> Any:
 def _describe(file: Path, folder: Path) -> None:
     from transformers import AutoConfig, PreTrainedTokenizerFast
 
-    from narrkit.models.loading import quiet
-
     log.info("Reading the vocabulary of %s. This happens once.", file.name)
     reader = open_gguf(file)
     try:
         settings = _settings(reader, file)
-        with quiet():
-            tokenizer = PreTrainedTokenizerFast.from_pretrained(file.parent, gguf_file=file.name)
+        tokenizer = PreTrainedTokenizerFast.from_pretrained(file.parent, gguf_file=file.name)
     except (KeyError, ValueError) as error:
         raise RefusedError(f"Cannot read {file}: its header lacks or misstates {error}. {_SERVE_IT}") from error
     tokenizer.save_pretrained(folder)

@@ -168,7 +168,7 @@ def test_a_prompt_that_is_too_long_is_refused_and_not_cut(tiny):
 
 
 def test_a_shared_opening_is_read_once_and_changes_no_answer(tiny, monkeypatch):
-    monkeypatch.setattr("narrkit.backends.pytorch.prefixes._WORTH_A_PASS", 8)
+    monkeypatch.setattr("narrkit.backends.openings._WORTH_A_PASS", 8)
     prompts = [f"{STORIES[story]} {question}" for question in ("Who?", "And what broke?") for story in ("mill", "goat")]
     model, counts = Model(tiny("gpt2"), max_input=127), []
     module = model.network(language_head(model.checkpoint))

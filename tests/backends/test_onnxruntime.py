@@ -54,9 +54,12 @@ def rounded(tmp_path_factory):
             module = hf.AutoModelForCausalLM.from_config(hf.AutoConfig.for_model(model_type, **sizes | ids | own))
             for name, weight in module.named_parameters():
                 weight.data.normal_(1 if "norm" in name else 0, 0.3)
-                if weight.ndim == 2:
-                    kind = Type.Q4_0 if "layers" in name else Type.Q8_0
-                    weight.data = torch.tensor(gguf.dequantize(gguf.quantize(weight.data.numpy(), kind), kind))
+                if weight.ndim == 2 and "layers" in name:
+                    blocks = gguf.quantize(weight.data.numpy(), Type.Q4_0)
+                    weight.data = torch.tensor(gguf.dequantize(blocks, Type.Q4_0))
+                elif weight.ndim == 2:  # exact both in 8 bits and in float16
+                    weight.data = (weight.data * 128).round().clamp(-127, 127) / 128
+                    weight.data[:, 0] = 127 / 128
             folders[family] = str(tmp_path_factory.mktemp(family))
             module.save_pretrained(folders[family])
             words.save_pretrained(folders[family])
@@ -89,7 +92,7 @@ def totals(model):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_graph_computes_what_transformers_does(rounded, exact, family):
     folder = rounded(family)
-    assert totals(int4(folder)) == pytest.approx(totals(Model(folder)), abs=0.02)
+    assert totals(int4(folder)) == pytest.approx(totals(Model(folder)), abs=0.002)
     assert texts(int4(folder), Decoding(6)) == texts(Model(folder), Decoding(6))
 
 

@@ -69,7 +69,7 @@ def test_evaluators_are_chosen_and_set_by_name():
         ("sead=1", "Did you mean seed"),
         ("model=flan-t5-bse", "Did you mean flan-t5-base"),
         ("backend=torhc", "Did you mean torch"),
-        ("precision=int4", "'float32', 'bfloat16', 'float16' or 'int8'"),
+        ("precision=int2", "'float32', 'bfloat16', 'float16', 'int8' or 'int4'"),
         ("reader.max_tokens=0", "greater than 0"),
         ("seed=soon", "valid integer"),
         ("seed.x=1", "single value"),

@@ -98,5 +98,8 @@ def test_a_class_in_a_notebook_can_be_registered_again(quiz):
 
 def test_config_explains_each_setting_and_is_still_yaml(cli):
     printed = cli("config", "eval", "generator=edgar-paper").out
-    assert yaml.safe_load(printed) == Job.compose("eval", ["generator=edgar-paper"], {}).config()
+    assert (
+        Job.from_config(yaml.safe_load(printed), {}).parts()
+        == Job.compose("eval", ["generator=edgar-paper"], {}).parts()
+    )
     assert "One of: repaired, paper." in printed

@@ -34,6 +34,6 @@ def test_an_installed_reader_is_evaluated_swept_given_a_book_and_used_in_edgar(o
     assert (answer.text, answer.evidence[0].chapter) == ("Zoë Muñoz", "Chapter 2")
 
     edgar = narrkit.load(narrkit.Generator, "edgar", "reader=opener", "screen=words", "steps=1")
-    edgar.model = stand_in_model("She had fallen ill.")
+    edgar.model = stand_in_model("Petra had fallen ill.")
     story = narrkit.generate("Petra had sold the farm.", generator=edgar)
     assert story.text == "Petra had fallen ill. Petra had sold the farm."
