@@ -37,10 +37,11 @@ Engine = Callable[[list[int], Work], None]
 
 
 def through_narrkit(ids: list[int], work: Work) -> None:
-    # At this temperature no two samples are alike, as alike ones would be computed once.
-    decoding = Decoding(work.tokens, count=work.samples, temperature=5.0 if work.samples > 1 else 0.0, top_p=0.02)
+    # Each sample's prompt ends on a token of its own, since samples that are alike would be computed only once.
+    prompts = [[*ids[:-1], ids[-1] + sample] for sample in range(work.samples)]
+    decoding = Decoding(work.tokens, temperature=0.7 if work.samples > 1 else 0.0, top_p=0.9)
     backend: Any = MODEL.require()
-    backend.generate_ids(MODEL, [ids], decoding, ends=[])
+    backend.generate_ids(MODEL, prompts, decoding, ends=[])
 
 
 def direct() -> Engine:

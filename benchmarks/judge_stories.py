@@ -83,8 +83,6 @@ def print_counts() -> None:
     print("| System | Words | CPU seconds | Clean | Sound | EDGAR wins both | Split | EDGAR loses both |")
     for system in ("edgar", *BASELINES):
         stories = list(written_by(system).values())
-        if not stories:
-            continue
         own = [judged[story_item(story)["id"]] for story in stories]
         words = fmean(len(story["before"].split()) for story in stories)
         seconds = median(story["cpu_seconds"] for story in stories)
