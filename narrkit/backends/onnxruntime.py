@@ -54,9 +54,9 @@ class OnnxRuntimeBackend(LocalBackend):
     def obstacle(self, model: Model, needs: frozenset[str]) -> str | None:
         if model.names_precision and model.precision != "int4":
             return "it runs int4, or a GGUF file as it is; leave the precision out"
-        missing = needs - self.abilities
-        if missing:
-            return f"it does not offer {' or '.join(sorted(missing))}; use backend=torch"
+        obstacle = super().obstacle(model, needs)
+        if obstacle:
+            return obstacle
         if model.has_adapter:
             return "it takes no adapter; use backend=torch"
         obstacle = conversion_obstacle(architecture(model))
@@ -64,7 +64,7 @@ class OnnxRuntimeBackend(LocalBackend):
             return f"{obstacle}; use backend=torch"
         if model.named_device not in (None, "cpu") and _device(model) == "cpu":
             return f"it cannot use {model.named_device}, as it needs CUDA and onnxruntime-gpu; use backend=torch"
-        return super().obstacle(model, needs)
+        return None
 
     def model_size(self, model: Model, input_lengths: Sequence[int]) -> ModelSize:
         return checkpoint_size(model, input_lengths, self.batch_tokens, _device(model), precision="int4")

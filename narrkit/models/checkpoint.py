@@ -81,7 +81,7 @@ def find_checkpoint(source: str, revision: str | None, adapter: str | None) -> C
     if is_gguf(source):
         if adapter is not None:
             raise InputError(f"{source} is a GGUF file, which takes no adapter. Set adapter=none.")
-        return _of_gguf(_gguf_file(source, revision))
+        return _of_gguf(described(_gguf_file(source, revision)))
     if is_adapter(source):
         if adapter is not None:
             raise InputError(f"{source} is an adapter already, so it cannot take {adapter} too. Set adapter=none.")
@@ -163,11 +163,12 @@ def _gguf_file(source: str, revision: str | None) -> Path:
     if source.startswith((".", "/", "~")) or source.count("/") < 2:
         raise MissingModelError(f"There is no file {source}. Give a GGUF file's path, or owner/name/file.gguf.")
     owner, name, path = source.split("/", 2)
-    return _download_once(f"{owner}/{name}", path, revision)
+    return _download(f"{owner}/{name}", path, revision)
 
 
-def _of_gguf(file: Path) -> Checkpoint:
-    folder = described(file)
+@cache
+def _of_gguf(folder: Path) -> Checkpoint:
+    """The folder's name changes whenever the file that it describes does."""
     config = _read_json(folder / _MODEL_CONFIG)
     return Checkpoint(str(folder), config[HASH_KEY][:40], False, config)
 
@@ -199,6 +200,7 @@ def _on_hub(name: str, revision: str | None, config_name: str) -> Checkpoint:
     return Checkpoint(name, file.parent.name, True, _read_json(file))
 
 
+@cache
 def _download(name: str, path: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
@@ -210,9 +212,6 @@ def _download(name: str, path: str, revision: str | None) -> Path:
             f"Cannot fetch {name} from the Hugging Face hub ({reason}). Check the name and your "
             "connection, set HF_TOKEN if the model is private or gated, or give a folder that holds it."
         ) from error
-
-
-_download_once = cache(_download)
 
 
 def _read_json(file: Path) -> dict[str, Any]:

@@ -190,7 +190,7 @@ def test_a_run_on_a_gguf_file_names_its_content(rounded, quiz):
 
 def test_a_gguf_file_is_fetched_from_the_hub_by_its_path_there(rounded, monkeypatch):
     file, asked = Path(save_gguf(rounded("llama"), "tiny.gguf")).absolute(), []
-    monkeypatch.setattr(checkpoint, "_download_once", lambda *where: asked.append(where) or file)
+    monkeypatch.setattr(checkpoint, "_download", lambda *where: asked.append(where) or file)
     assert Model("owner/name/q4/tiny.gguf", revision="v1").info.is_chat
     assert asked[0] == ("owner/name", "q4/tiny.gguf", "v1")
 

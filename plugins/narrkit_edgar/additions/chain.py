@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
 
-from narrkit import Chat, content_words, words
+from narrkit import Candidate, Chat, Step, content_words, words
 from narrkit_edgar.draft import Draft
 from narrkit_edgar.text import lines_of
 
@@ -18,6 +18,10 @@ class Link(NamedTuple):
 
     question: str
     event: str
+
+    @classmethod
+    def of(cls, step: Step | Candidate) -> Self:
+        return cls(step.question, step.text)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Chain:
     def of(cls, draft: Draft, window: int) -> Self:
         """A draft's chain, with at most `window` sentences of its ending and as many of its latest steps."""
         ending = " ".join(lines_of(draft.ending.text)[:window])
-        return cls(ending, tuple(Link(step.question, step.text) for step in draft.steps[-window:]))
+        return cls(ending, tuple(map(Link.of, draft.steps[-window:])))
 
     @classmethod
     def examples(cls) -> tuple["Chain", ...]:

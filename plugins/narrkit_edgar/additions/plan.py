@@ -39,7 +39,7 @@ class Plan(Draft):
         self._details = self._list_details()
         asked = {step.question for step in self.steps}
         self.unexplained = [question for question in self._details if question not in asked]
-        self._without_cause = deque(Link(step.question, step.text) for step in self.steps)
+        self._without_cause = deque(map(Link.of, self.steps))
 
     @property
     def outline(self) -> Outline:
@@ -47,7 +47,7 @@ class Plan(Draft):
 
         Events get their causes in the order they were found, so a long story stays near its ending.
         """
-        links = [Link(step.question, step.text) for step in self.steps]
+        links = [Link.of(step) for step in self.steps]
         shown = links[:_MOST_DETAILS] + links[_MOST_DETAILS:][-self._window :]
         if not self.unexplained and self._without_cause:
             effect = self._without_cause[0]
@@ -57,7 +57,7 @@ class Plan(Draft):
     def checked(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """The ranker's best, ordered again by whether the model finds that they make sense, and by what they settle."""
         best = candidates[:_CHECKED]
-        odds = plausibilities(self._model, self.outline, [Link(one.question, one.text) for one in best])
+        odds = plausibilities(self._model, self.outline, [Link.of(candidate) for candidate in best])
         rescored = []
         for rank, (candidate, log_odds) in enumerate(zip(best, odds, strict=True)):
             touched = [question for question in self.unexplained[1:] if self._touches(candidate.text, question)]
@@ -75,7 +75,7 @@ class Plan(Draft):
             self.unexplained = [one for one in self.unexplained[1:] if not self._settles(event, one, before)]
         elif self._without_cause:
             self._without_cause.popleft()
-        self._without_cause.append(Link(self.steps[-1].question, event))
+        self._without_cause.append(Link.of(self.steps[-1]))
 
     def _list_details(self) -> tuple[str, ...]:
         ((reply,),) = self._model.generate([Outline(self._ending).listing_details("Why")], _LISTING)

@@ -95,7 +95,7 @@ class Teller:
     def _answered(self, steps: Sequence[Step], planned: Sequence[Step]) -> set[str]:
         """The plan's questions that the Reader answers from the text of these steps."""
         text = " ".join(step.text for step in reversed(steps))
-        links = [Link(step.question, step.text) for step in planned]
+        links = [Link.of(step) for step in planned]
         outcomes = zip(links, answered(self.reader, text, links), strict=True)
         return {link.question for link, is_answered in outcomes if is_answered}
 
