@@ -4,7 +4,7 @@ import ctypes
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -79,20 +79,27 @@ class CTranslate2Backend(LocalBackend):
         tokenizer = model.tokenizer
         tokens = [tokenizer.hf.convert_ids_to_tokens(ids) for ids in prompts]
         engine, batching = self._engine_for(model, prompts)
+        steps = _Steps(tokenizer, decoding.stop)
+        fills_masks = any(not tokenizer.sentinel_ids.isdisjoint(ids) for ids in prompts)
+        # A beam search takes no callback, so its replies are cut at a stop string afterwards.
+        is_watched = decoding.beams == 1 and (fills_masks or bool(decoding.stop))
         options = batching | {
             "beam_size": decoding.beams,
             "num_hypotheses": decoding.count,
             "end_token": ends,
             "return_end_token": True,
             "return_scores": True,
-            "callback": _stopper(tokenizer, decoding),
+            "callback": steps.record if is_watched else None,
         }
         if tokenizer.checkpoint.is_seq2seq:
             results = engine.translate_batch(
                 tokens, **options, max_input_length=0, min_decoding_length=0, max_decoding_length=decoding.max_tokens
             )
             as_ids = tokenizer.hf.convert_tokens_to_ids
-            return [_replies(list(map(as_ids, result.hypotheses)), result.scores) for result in results]
+            replies = []
+            for row, result in enumerate(results):
+                replies.append(_replies(list(map(as_ids, result.hypotheses)), result.scores, steps.logprobs[row]))
+            return replies
         results = engine.generate_batch(
             tokens, **options, max_length=decoding.max_tokens, include_prompt_in_result=False
         )
@@ -215,18 +222,21 @@ def _cuda_works(gpu: int, precision: str) -> bool:
         return False
 
 
-def _stopper(tokenizer: "Tokenizer", decoding: Decoding) -> Callable[[Any], bool] | None:
-    """What ends a greedy reply at a stop string. A beam search takes none, so its replies are cut afterwards."""
-    if not decoding.stop or decoding.beams > 1:
-        return None
-    written: dict[int, list[int]] = defaultdict(list)
+class _Steps:
+    """Follows greedy replies token by token, as the engine keeps no token's probability and takes no stop string."""
 
-    def has_stopped(step: Any) -> bool:
-        written[step.batch_id].append(step.token_id)
-        return tokenizer.has_reached(written[step.batch_id], decoding.stop)
+    def __init__(self, tokenizer: "Tokenizer", stops: Sequence[str]) -> None:
+        self._tokenizer = tokenizer
+        self._stops = stops
+        self._written: dict[int, list[int]] = defaultdict(list)
+        self.logprobs: dict[int, list[float]] = defaultdict(list)
 
-    return has_stopped
+    def record(self, step: Any) -> bool:
+        """Whether the reply is to end here."""
+        self._written[step.batch_id].append(step.token_id)
+        self.logprobs[step.batch_id].append(step.log_prob)
+        return self._tokenizer.has_reached(self._written[step.batch_id], self._stops)
 
 
-def _replies(hypotheses: list[list[int]], mean_logprobs: list[float]) -> list[Reply]:
-    return [Reply(ids, mean * len(ids)) for ids, mean in zip(hypotheses, mean_logprobs, strict=True)]
+def _replies(hypotheses: list[list[int]], means: list[float], token_logprobs: Sequence[float] = ()) -> list[Reply]:
+    return [Reply(ids, mean * len(ids), token_logprobs) for ids, mean in zip(hypotheses, means, strict=True)]

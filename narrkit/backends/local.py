@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from narrkit.backends.text import after_reasoning, before_stop
 from narrkit.core.errors import InputError, NarrkitError
-from narrkit.core.records import Completion, Decoding, Likelihood, Prompt
+from narrkit.core.records import BLANK, Completion, Decoding, Likelihood, Prompt
 from narrkit.models.adapters import is_mergeable
 from narrkit.models.chats import as_plain_text
 from narrkit.models.checkpoint import published_config
@@ -23,6 +24,8 @@ class Reply(NamedTuple):
 
     ids: list[int]
     logprob: float
+    token_logprobs: Sequence[float] = ()
+    """That of each id, if the engine gave them."""
 
 
 class LocalBackend(Backend):
@@ -140,4 +143,21 @@ def _completion(
             "lines, or choose a model that answers at once."
         )
     text, has_stopped = before_stop(answer.text, decoding)
-    return Completion(text.strip(), reply.logprob / len(reply.ids), finished=has_stopped or reply.ids[-1] in ends)
+    return Completion(
+        text.strip(),
+        reply.logprob / len(reply.ids),
+        finished=has_stopped or reply.ids[-1] in ends,
+        span_logprobs=_span_logprobs(tokenizer, reply, text.count(BLANK) + 1),
+    )
+
+
+def _span_logprobs(tokenizer: "Tokenizer", reply: Reply, span_count: int) -> tuple[float, ...]:
+    """The mean of each span, with the mask token or the end token that closes it."""
+    if span_count == 1 or not reply.token_logprobs:
+        return ()
+    spans: list[list[float]] = [[]]
+    for token, logprob in zip(reply.ids, reply.token_logprobs, strict=True):
+        spans[-1].append(logprob)
+        if token in tokenizer.sentinel_ids:
+            spans.append([])
+    return tuple(fmean(span) if span else 0.0 for span in spans[:span_count])

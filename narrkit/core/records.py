@@ -210,6 +210,8 @@ class Completion:
     finished: bool = True
     has_logprob: bool = True
     """False if the backend was given none, as by most servers. `logprob` is then 0 and means nothing."""
+    span_logprobs: tuple[float, ...] = ()
+    """Where it filled in several masks, the same mean for each of `text.split(BLANK)`, if the backend gives those."""
 
     @property
     def confidence(self) -> float | None:

@@ -4,6 +4,7 @@ from narrkit.core.interfaces import Component
 from narrkit.evaluators.accuracy import Accuracy
 from narrkit.evaluators.bleu import Bleu
 from narrkit.evaluators.judge import Judge
+from narrkit.evaluators.length import Length
 from narrkit.evaluators.meteor import Meteor
 from narrkit.evaluators.rouge import Rouge
 from narrkit.evaluators.squad import F1, ExactMatch
@@ -14,6 +15,7 @@ COMPONENTS: dict[str, type[Component]] = {
     "exact-match": ExactMatch,
     "f1": F1,
     "judge": Judge,
+    "length": Length,
     "meteor": Meteor,
     "rouge": Rouge,
 }

@@ -50,7 +50,7 @@ class Tokenizer:
         specials = _special_tokens(self.hf)
         self._special = re.compile("|".join(map(re.escape, specials)) or "$^")
         self.sentinels = _sentinels(specials)
-        self._sentinel_ids = frozenset(self.hf.convert_tokens_to_ids(self.sentinels))
+        self.sentinel_ids = frozenset(self.hf.convert_tokens_to_ids(self.sentinels))
         self._round_trips: dict[str, RoundTrip] = {}
 
     def save(self, folder: Path) -> None:
@@ -114,7 +114,7 @@ class Tokenizer:
     def decode(self, ids: Sequence[int], prompt: Prompt) -> str:
         """The text of a reply, with a BLANK for each sentinel and with names spelt as in the prompt."""
         pieces = []
-        for is_sentinel, group in groupby(ids, self._sentinel_ids.__contains__):
+        for is_sentinel, group in groupby(ids, self.sentinel_ids.__contains__):
             run = list(group)
             pieces.append(BLANK * len(run) if is_sentinel else self.hf.decode(run, skip_special_tokens=True))
         return self._spelling(prompt).restore("".join(pieces))

@@ -5,6 +5,8 @@ from typing import Any
 
 import torch
 
+from narrkit.core.errors import InputError
+from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.loading import quiet
 from narrkit.models.weights import language_head, load_weights
 from narrkit.training.processes import is_sharded, process_count
@@ -19,7 +21,10 @@ def trainable_module(settings: Trainer) -> Any:
         declare_shared_weights(module)
     if settings.dropout is not None:
         _set_dropout(module, settings.dropout)
-    return with_adapter(module.requires_grad_(), settings)
+    module = with_adapter(module.requires_grad_(), settings)
+    if settings.first_adapter:
+        _copy_weights(settings.first_adapter, module)
+    return module
 
 
 def with_adapter(module: Any, settings: Trainer) -> Any:
@@ -34,8 +39,22 @@ def with_adapter(module: Any, settings: Trainer) -> Any:
         lora_alpha=settings.lora_alpha,
         target_modules="all-linear",
     )
+    first = settings.first_adapter
+    if first:
+        config = LoraConfig.from_pretrained(first.source, **first.pin)
+        config.inference_mode = False
     with quiet():
         return get_peft_model(module, config)
+
+
+def _copy_weights(adapter: Checkpoint, module: Any) -> None:
+    from peft import load_peft_weights, set_peft_model_state_dict
+
+    outcome = set_peft_model_state_dict(module, load_peft_weights(adapter.source, device="cpu", **adapter.pin))
+    if outcome.unexpected_keys:  # peft would leave them out
+        raise InputError(
+            f"The adapter {adapter.source} has weights for no layer, such as {outcome.unexpected_keys[0]}."
+        )
 
 
 def _device(settings: Trainer) -> str:

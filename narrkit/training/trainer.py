@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from narrkit.core.errors import InputError
 from narrkit.core.interfaces import Component
+from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.machine import BYTES, require_room
 from narrkit.models.model import Model
 from narrkit.training.processes import process_count
@@ -58,6 +59,8 @@ class Trainer(Component):
     """Compute activations again in the backward pass: slower, in far less memory."""
     report_to: Tracker | tuple[Tracker, ...] = "none"
     """Where else to send the losses: tensorboard, wandb or mlflow, or a list of them."""
+    lora_from: str | None = None
+    """A LoRA adapter's folder or name. The new adapter starts as a copy of it, and has its rank and scale."""
 
     def __post_init__(self) -> None:
         if not self.model.names_precision:  # no backend's choice applies to training
@@ -76,6 +79,11 @@ class Trainer(Component):
     def base(self) -> Model:
         """The model to start from."""
         return replace(self.model, adapter=None) if self.trains_adapter else self.model
+
+    @property
+    def first_adapter(self) -> Checkpoint | None:
+        """The adapter that `lora_from` names."""
+        return replace(self.model, adapter=self.lora_from).checkpoint.adapter if self.lora_from else None
 
     @property
     def trackers(self) -> list[str]:
@@ -103,6 +111,15 @@ class Trainer(Component):
         self.base.require({"training"})
         if self.base.checkpoint.adapter and self.trains_adapter:
             raise InputError(f"{self.model.id} is an adapter already. Leave out adapter=lora, or train its base model.")
+        if self.lora_from:
+            self._require_lora_to_start_from()
+
+    def _require_lora_to_start_from(self) -> None:
+        if not self.trains_adapter:
+            raise InputError("trainer.lora_from is where a new adapter starts. Add adapter=lora, or leave it out.")
+        adapter = self.first_adapter
+        if adapter is None or adapter.config.get("peft_type") != "LORA":
+            raise InputError(f"trainer.lora_from={self.lora_from} is no LoRA adapter. Give one's folder or name.")
 
     def _require_whole_micro_batches(self) -> None:
         at_once = self.micro_batch * process_count()

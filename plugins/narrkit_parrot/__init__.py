@@ -9,6 +9,7 @@ from narrkit import Component, hookimpl
 from narrkit_parrot.additions.annotation.annotator import SpacyAnnotator
 from narrkit_parrot.additions.clauses.distilled import DistilledObjective
 from narrkit_parrot.additions.clauses.objective import ClauseObjective
+from narrkit_parrot.additions.clauses.windows import WindowObjective
 from narrkit_parrot.additions.rewriting.rules import RuleRewriter
 from narrkit_parrot.allennlp.annotator import AllenNlpAnnotator
 from narrkit_parrot.baselines import AnswerQuestionObjective
@@ -27,6 +28,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "objective/parrot": ParrotObjective,
         "parrot-clauses": ClauseObjective,
         "parrot-distilled": DistilledObjective,
+        "parrot-windows": WindowObjective,
         "ae-qg": AnswerQuestionObjective,
         "spacy": SpacyAnnotator,
         "allennlp": AllenNlpAnnotator,

@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 from pydantic import PositiveInt
 
 from narrkit import BLANK, Example, Harvest, InputError, Narrative, Objective, content_words, fill, sentences, slot
+from narrkit_parrot.additions.alignment import event_overlap
 from narrkit_parrot.additions.evidence import most_relevant_passage
 from narrkit_parrot.filters import Share, Telling
 from narrkit_parrot.span_masking import ENTITIES, PHRASES, ROLES, Annotator, Mark, draw_marks, masked, random_marks
@@ -79,6 +80,8 @@ class ParrotObjective(Objective):
     """With {statement} and {passage}."""
     mask: str = "{type} {blank}"
     """With {type} and {blank}."""
+    event_overlap: Share = 0.0
+    """The least share of a span's sentence that the other telling must have beside it. The paper asks for none."""
 
     def check(self) -> None:
         check_format(self.template, self.mask)
@@ -132,7 +135,7 @@ class ParrotObjective(Objective):
         evidence = sentences(pair.evidence)
         for segment in self._segments(pair, marks_of):
             passage = most_relevant_passage(evidence, segment.text, self.evidence_words)
-            answerable = self._answerable(segment, Telling(passage), counts)
+            answerable = self._aligned(self._answerable(segment, Telling(passage), counts), segment, passage, counts)
             drawn = draw_marks(answerable, self.masks, rng)
             for mark in drawn:
                 counts.update([("spans", "kept"), ("types", mark.type), ("sources", mark.source)])
@@ -170,6 +173,21 @@ class ParrotObjective(Objective):
                 kept.append(mark)
             else:
                 counts["spans", "dropped: not in the other telling"] += 1
+        return kept
+
+    def _aligned(self, marks: list[Mark], segment: _Segment, passage: str, counts: Counts) -> list[Mark]:
+        """The marks whose spans the passage has at the same event."""
+        if not self.event_overlap:
+            return marks
+        own_sentences, evidence = sentences(segment.text), sentences(passage)
+        kept = []
+        for mark in marks:
+            span = segment.text[mark.start : mark.end]
+            sentence = next(one.text for one in own_sentences if mark.start < one.end)
+            if event_overlap(span, sentence, evidence, self.span_precision) >= self.event_overlap:
+                kept.append(mark)
+            else:
+                counts["spans", "dropped: at another event in the other telling"] += 1
         return kept
 
     def _example(self, segment: str, marks: Sequence[Mark], passage: str, story_id: str) -> Example:

@@ -1,13 +1,14 @@
 """Section 3.3, second half: a question is answered by filling in the mask of its statement."""
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import PositiveInt
 
-from narrkit import BLANK, Answer, Decoding, InputError, Model, Question, Reader, check_template, fill, slot
+from narrkit import BLANK, Answer, Completion, Decoding, InputError, Model, Question, Reader, check_template, fill, slot
 from narrkit_parrot.statements import Rewriter, Statement
 
 log = logging.getLogger("narrkit.parrot")
@@ -57,6 +58,10 @@ class ParrotReader(Reader):
     def signature(self) -> str:
         return f"pack={self.pack}" if self.pack > 1 else ""
 
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        change = "questions are packed by their most relevant window, and each answer has a confidence of its own"
+        return {"packs-by-relevance": change} if self.pack > 1 else {}
+
     def fits(self, question: Question) -> bool:
         if not self._fit_together([question]):
             return False
@@ -70,10 +75,10 @@ class ParrotReader(Reader):
 
     def answer(self, questions: Sequence[Question]) -> list[Answer]:
         answers = self._answer_in_packs(dict(enumerate(questions)), self.pack)
-        if len(answers) < len(questions):
-            log.warning("The model left masks of a pack unfilled, so reader.pack may be slowing it down.")
-            unanswered = {place: question for place, question in enumerate(questions) if place not in answers}
-            answers |= self._answer_in_packs(unanswered, size=1)
+        unanswered = {place: question for place, question in enumerate(questions) if place not in answers}
+        if len(unanswered) > len(questions) / 2:
+            log.warning("The model left masks unfilled in most packs, so reader.pack may be slowing it down.")
+        answers |= self._answer_in_packs(unanswered, size=1)
         return [answers[place] for place in range(len(questions))]
 
     def _answer_in_packs(self, questions: dict[int, Question], size: int) -> dict[int, Answer]:
@@ -83,12 +88,13 @@ class ParrotReader(Reader):
         replies = self.model.generate(prompts, Decoding(self.max_tokens * size))
         answers = {}
         for pack, (reply,) in zip(packs, replies, strict=True):
-            spans = [span.strip() for span in reply.text.split(BLANK) if span.strip()]
+            filled = _filled_masks(reply)
             if len(pack) == 1:
-                spans = spans[:1] or [""]
-            if len(spans) == len(pack):
-                for place, span in zip(pack, spans, strict=True):
-                    answers[place] = Answer(span, reply.confidence)
+                filled = [Answer(filled[0].text if filled else "", reply.confidence)]
+            elif not reply.finished:
+                continue  # its last answer may be cut short
+            if len(filled) == len(pack):
+                answers.update(zip(pack, filled, strict=True))
         return answers
 
     def _packs(self, questions: dict[int, Question], size: int) -> Iterator[Pack]:
@@ -123,3 +129,13 @@ class ParrotReader(Reader):
         objective = self.model.objective
         default = _Format(objective["template"], objective["mask"]) if "mask" in objective else _STOCK_FORMAT
         return _Format(self.template or default.template, self.mask or default.mask)
+
+
+def _filled_masks(reply: Completion) -> list[Answer]:
+    """Each span of a reply, with its own confidence if the backend tells that."""
+    answers = []
+    for place, span in enumerate(reply.text.split(BLANK)):
+        confidence = math.exp(reply.span_logprobs[place]) if reply.span_logprobs else reply.confidence
+        if span.strip():
+            answers.append(Answer(span.strip(), confidence))
+    return answers

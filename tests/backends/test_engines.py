@@ -7,7 +7,7 @@ import torch
 import transformers
 
 import narrkit
-from narrkit import Backend, Decoding, InputError, Model
+from narrkit import BLANK, Backend, Decoding, InputError, Model
 from narrkit.models.memory import ModelCache
 from narrkit.models.weights import language_head
 from samples import STORIES
@@ -223,3 +223,16 @@ def test_a_reply_can_start_from_the_bos_token(tiny):
     from_bos = texts(model, Decoding(6, from_bos=True), PROMPTS[:1])
     assert from_bos == [[tokenizer.decode(written, skip_special_tokens=True).strip()]]
     assert from_bos != texts(on("torch", tiny("t5")), prompts=PROMPTS[:1])
+
+
+@pytest.mark.real
+def test_both_engines_give_each_filled_mask_its_own_probability():
+    prompts = [f"The {BLANK} walks in {BLANK} park.", f"Petra drank a cup of {BLANK} and went to {BLANK}."]
+    replies = {}
+    for name in ("torch", "ctranslate2"):
+        backend = narrkit.load(narrkit.Backend, name, batch_tokens=16)  # so that each prompt is a batch of its own
+        replies[name] = Model("google-t5/t5-small", backend=backend).generate(prompts, Decoding(20))
+    for (ours,), (theirs,) in zip(*replies.values(), strict=True):
+        assert len(ours.span_logprobs) == len(ours.text.split(BLANK)) > 2
+        assert len(set(ours.span_logprobs)) > 2
+        assert ours.span_logprobs == pytest.approx(theirs.span_logprobs, abs=1e-3)

@@ -156,3 +156,8 @@ def test_the_default_protocol_names_the_model():
             return []
 
     assert Fluency(Model("owner/name", revision="v2")).protocol() == "model=owner/name@v2,float32,reach=3"
+
+
+def test_length_counts_an_answers_words_with_or_without_a_reference():
+    predictions = [narrkit.Prediction("the old\nmill ", ("a mill",)), narrkit.Prediction("", ())]
+    assert narrkit.load(narrkit.Evaluator, "length").score(predictions) == [{"answer_words": 3}, {"answer_words": 0}]

@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, field
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 import narrkit
 from narrkit import Answer, InputError, Question, Reader
+from narrkit.qa.evidence import relevances
 from narrkit.qa.windows import windows
 from samples import STORIES
 
@@ -52,6 +54,45 @@ def test_the_window_that_bears_on_the_question_is_chosen_and_cited():
     (answer,) = narrkit.read(Narrow(80), [Question("Where did the string snap?", LONG)])
     assert answer.text == "marsh."
     assert [LONG[span.start : span.end] for span in answer.evidence] == ["The string snapped over the marsh."]
+
+
+@dataclass
+class Unsure(Narrow):
+    """Answers with its window, or with nothing, and is as sure of that as its seed has it."""
+
+    seed: int = 0
+    read: list = field(default_factory=list)
+
+    def answer(self, questions):
+        self.read += questions
+        answers = []
+        for question in questions:
+            rng = random.Random(f"{self.seed}{question.passage}")
+            answers.append(Answer(question.passage if rng.random() < 0.8 else "", rng.choice([0.2, 0.6, 1.0])))
+        return answers
+
+
+@pytest.mark.parametrize("text", ["Where did the string snap?", "Who sold the goat to the mill?", "Why?"])
+def test_skipping_windows_gives_the_answer_that_reading_them_all_would(text):
+    question = Question(text, LONG)
+    for seed in range(30):
+        reader = Unsure(150, seed)
+        texts = [span.text for span in windows(reader, question)]
+        every_answer = reader.answer([Question(text, window) for window in texts])
+        weighed = zip(every_answer, relevances(text, texts), strict=True)
+        best, _ = max(weighed, key=lambda pair: (bool(pair[0].text), pair[0].score * pair[1]))
+        assert narrkit.read(reader, [question])[0].text == best.text
+
+
+def test_a_sure_answer_from_the_most_relevant_window_ends_the_reading():
+    class Sure(Unsure):
+        def answer(self, questions):
+            self.read += questions
+            return [Answer("marsh", 0.9) for _ in questions]
+
+    reader = Sure(80)
+    narrkit.read(reader, [Question("Where did the string snap?", LONG)])
+    assert ["The string snapped" in question.passage for question in reader.read] == [True]
 
 
 def test_a_question_that_leaves_no_room_is_refused():

@@ -55,6 +55,17 @@ def test_the_papers_ablation_runs_on_a_small_model(cli, quiz, tiny):
     assert steps == [0, 1]
 
 
+def test_the_learning_curves_are_one_experiment_and_one_figure(cli, quiz, tiny):
+    Path("pairs.jsonl").write_text(json.dumps({"summary": SHORT_TELLING, "document": LONG_TELLING}))
+    small = (f"model={tiny('t5')}", "model.max_input=512", "objective.sentence_precision=0.5", "eval.backend=torch")
+    command = ("train", "-m", "experiment=parrot-curves", "trainer.max_examples=1,null", "eval.reader.max_tokens=2")
+    assert cli(*command, *small, "--data", "pairs.jsonl", "--eval-data", quiz, "--out", "sweep").status == 0
+    assert [bool(row["answer_words"]) for row in summary().values()] == [True] * 4
+    page = narrkit.write_report("sweep", out="curves.html").read_text()
+    assert "By training examples" in page
+    assert "objective.reading=single" in page
+
+
 @pytest.mark.parametrize(
     ("model", "billions"),
     [("ul2", 19.46), ("t5-11b", 11.31), ("t5-3b", 2.85), ("flan-t5-xl", 2.85), ("t5-v1_1-xxl", 11.14)],

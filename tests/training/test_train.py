@@ -130,3 +130,19 @@ def test_fewer_examples_are_among_more(corpus, tiny, monkeypatch):
         folder = narrkit.train(corpus, *FAST, f"trainer.max_examples={count}", model=tiny("t5"), out=f"{count}")
         assert record_of(folder)["examples"] == count
     assert drawn[0] == drawn[1][:3]
+
+
+def test_a_new_adapter_can_start_as_a_copy_of_another(corpus, tiny):
+    def train(out, *overrides, family="flan"):
+        narrkit.train(corpus, *FAST, *overrides, model=tiny(family), out=out)
+        return load_file(f"{out}/adapter_model.safetensors")
+
+    first = train("first", "adapter=lora", "trainer.max_steps=2", "trainer.lora_rank=2")
+    copied = train("copied", "adapter=lora", "trainer.max_steps=0", "trainer.lora_from=first")
+    further = train("further", "adapter=lora", "trainer.max_steps=2", "trainer.lora_from=first")
+    assert all(torch.equal(first[name], copied[name]) for name in first)
+    assert not all(torch.equal(first[name], further[name]) for name in first)
+    with pytest.raises(InputError, match="Add adapter=lora"):
+        train("full", "trainer.lora_from=first")
+    with pytest.raises(InputError, match="was trained on"):
+        train("other", "adapter=lora", "trainer.lora_from=first", family="t5")

@@ -114,8 +114,8 @@ class Writer:
         """A row without the padding that follows its end token or stop string."""
         for length, token in enumerate(ids, start=1):
             if token in self._ends or self._tokenizer.has_reached(ids[:length], self._decoding.stop):
-                return Reply(ids[:length], sum(logprobs[:length]))
-        return Reply(ids, sum(logprobs))
+                return Reply(ids[:length], sum(logprobs[:length]), logprobs[:length])
+        return Reply(ids, sum(logprobs), logprobs)
 
 
 class _AtStopString(StoppingCriteria):

@@ -61,3 +61,13 @@ def test_evidence_is_cut_to_the_part_that_matters():
     passages = {passage_around(spans, spans[9].start, spans[9].end, 25, random.Random(seed)) for seed in range(9)}
     assert all(spans[9].text in text and len(text.split()) <= 25 for text in passages)
     assert len(passages) > 1
+
+
+def test_a_span_that_the_other_telling_has_only_at_another_event_can_be_dropped():
+    other = "Mary Holt slept. It rained. The wind blew. John Lee sold the boat."
+    pair = Narrative("Mary Holt sold the boat.", other)
+    only_names = ("roles=[]", "phrases=[]", "sentence_precision=0")
+    assert [one.target for one in harvest("parrot", *only_names, items=[pair]).examples] == [f"{BLANK} Mary Holt"]
+    assert not harvest("parrot", *only_names, "event_overlap=0.15", items=[pair]).examples
+    same_event = Narrative(pair.text, "It rained. Mary Holt woke. She sold the boat.")
+    assert harvest("parrot", *only_names, "event_overlap=0.15", items=[same_event]).examples

@@ -1,5 +1,8 @@
+import math
+from dataclasses import dataclass
+
 import narrkit
-from narrkit import BLANK, Model, Question
+from narrkit import BLANK, Completion, Model, Question
 from narrkit_parrot.reading_comprehension import ParrotReader
 from narrkit_parrot.statements import Qa2dRewriter
 from samples import Scripted
@@ -32,3 +35,27 @@ def test_packed_questions_share_their_passage_and_a_short_reply_is_asked_again()
     assert [answer.text for answer in answers] == ["Petra", "Idris", "a flood", "a kite"]
     assert [prompt.count(BLANK) for prompt in reader.model.backend.prompts] == [2, 2, 1, 1]
     assert reader.signature() == "pack=2"
+
+
+@dataclass(frozen=True)
+class Replaying(Scripted):
+    """Its replies are whole completions."""
+
+    def generate(self, model, prompts, decoding):
+        return [[self.replies.pop(0)] for _ in prompts]
+
+
+def packed_answers(*replies):
+    reader = ParrotReader(Model("scripted", backend=Replaying(list(replies))), mask="{type} {blank}", pack=2)
+    return reader.answer([Question("Who owned it?", "Mill."), Question("What broke it?", "Mill.")])
+
+
+def test_each_answer_of_a_pack_has_its_own_confidence():
+    answers = packed_answers(Completion(f"{BLANK}Petra{BLANK}a flood", -1.0, span_logprobs=(-0.1, -0.2, -3.0)))
+    assert [(one.text, one.score) for one in answers] == [("Petra", math.exp(-0.2)), ("a flood", math.exp(-3.0))]
+
+
+def test_a_pack_whose_reply_was_cut_short_is_asked_again():
+    cut = Completion(f"{BLANK}Petra{BLANK}a", -1.0, finished=False)
+    answers = packed_answers(cut, Completion("Petra", -1.0), Completion("a flood", -1.0))
+    assert [answer.text for answer in answers] == ["Petra", "a flood"]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from narrkit import load_pipeline, require_pipeline
-from narrkit_parrot.additions.annotation.roles import role_of
+from narrkit_parrot.additions.annotation.roles import role_of, role_of_antecedent
 from narrkit_parrot.span_masking import Annotator, Mark, entity_marks
 from narrkit_parrot.text import Doc, Token, first_of, with_label
 
@@ -18,6 +19,9 @@ class SpacyAnnotator(Annotator):
 
     def check(self) -> None:
         require_pipeline(self.pipeline)
+
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        return {"finer-roles": "places, directions and times are told from a verb's own arguments by finer rules"}
 
     def annotate(self, sentences: Sequence[str]) -> list[list[Mark]]:
         nlp = load_pipeline(self.pipeline)
@@ -41,6 +45,9 @@ def _roles(verb: Token) -> Iterator[Mark]:
         role = role_of(child, verb)
         if role:
             yield _mark(child.left_edge, child.right_edge, role)
+    role = role_of_antecedent(verb) if verb.dep_ == "relcl" else None
+    if role:
+        yield _mark(verb.head.left_edge, verb.head, role)
 
 
 def _heads_phrase(adjective: Token) -> bool:

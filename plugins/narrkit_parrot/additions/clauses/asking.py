@@ -26,10 +26,10 @@ def queries(clause: Clause) -> Iterator[Query]:
         return
     if len(clause.lemmas) > 1:
         if clause.subject.root.pos_ != "PRON":
-            wh_word = "Who" if "who" in clause.parts else _who_or_what(clause.subject.root)
+            wh_word = "Who" if "who" in clause.parts else who_or_what(clause.subject.root)
             yield Query("subject", f"{wh_word} {clause.predicate.text}?", clause.subject.text)
         if clause.reason is not None:
-            yield Query("cause", _question(clause, "Why"), clause.reason.text)
+            yield Query("cause", as_question(clause, "Why"), clause.reason.text)
     for word in (*clause.subject, *clause.predicate):
         for apposition in with_label(word.rights, "appos"):
             yield from _about_name(clause, apposition)
@@ -45,21 +45,21 @@ def _about_dependent(clause: Clause, word: Token) -> Iterator[Query]:
         wh_word = "Where"
     if wh_word:
         if len(phrase) > 1 and word.dep_ != "advcl":
-            yield Query(wh_word.lower(), _question(clause, wh_word, phrase), phrase.text)
+            yield Query(wh_word.lower(), as_question(clause, wh_word, phrase), phrase.text)
     elif word.i < clause.predicate.end:
         yield from _about_complement(clause, word, phrase)
 
 
 def _about_complement(clause: Clause, word: Token, phrase: Phrase) -> Iterator[Query]:
     if word.dep_ == "xcomp" and phrase[0].lower_ == "to" and phrase.start == clause.verb.i + 1:
-        yield Query("aim", _question(clause, "What", phrase, "to do"), phrase[1:].text)
+        yield Query("aim", as_question(clause, "What", phrase, "to do"), phrase[1:].text)
     elif word.dep_ == "ccomp" and len(phrase) > 3:
         to = first_of(child for child in word.lefts if child.lower_ == "to")
         if to is None:
-            yield Query("report", _question(clause, "What", phrase), phrase.text)
+            yield Query("report", as_question(clause, "What", phrase), phrase.text)
         else:  # "wanted him to leave"
             infinitive, aim = word.doc[to.i : phrase.end], word.doc[word.i : phrase.end]
-            yield Query("aim", _question(clause, "What", infinitive, "to do"), aim.text)
+            yield Query("aim", as_question(clause, "What", infinitive, "to do"), aim.text)
     elif word.dep_ in ("dobj", "attr") and word.pos_ in _NOUNS:
         yield from _about_noun(clause, word, "object")
         if word.dep_ == "dobj":
@@ -85,14 +85,14 @@ def _about_deed(clause: Clause, noun: Token, phrase: Phrase) -> Iterator[Query]:
 def _about_noun(clause: Clause, noun: Token, sort: str) -> Iterator[Query]:
     """Questions that ask for a noun's whole phrase, and for its number or its kind."""
     phrase = phrase_of(noun)
-    yield Query(sort, _question(clause, _who_or_what(noun), phrase), phrase.text)
+    yield Query(sort, as_question(clause, who_or_what(noun), phrase), phrase.text)
     number = first_of(with_label(noun.lefts, "nummod"))
     modifier = first_of(with_label(noun.lefts, "compound", "amod"))
     if number is not None and noun.tag_ == "NNS":
-        yield Query("number", _question(clause, f"How many {noun.text}", phrase), number.text)
+        yield Query("number", as_question(clause, f"How many {noun.text}", phrase), number.text)
     elif modifier is not None and noun.pos_ == "NOUN":
         opening = "What kind of" if modifier.is_lower else "Which"
-        yield Query("kind", _question(clause, f"{opening} {noun.text}", phrase), noun.doc[modifier.i : noun.i].text)
+        yield Query("kind", as_question(clause, f"{opening} {noun.text}", phrase), noun.doc[modifier.i : noun.i].text)
 
 
 def _about_name(clause: Clause, apposition: Token) -> Iterator[Query]:
@@ -101,8 +101,8 @@ def _about_name(clause: Clause, apposition: Token) -> Iterator[Query]:
     if {apposition.pos_, head.pos_} != set(_NOUNS):
         return
     proper_noun, noun = (apposition, head) if apposition.pos_ == "PROPN" else (head, apposition)
-    name, description = _with_modifiers(proper_noun), _with_modifiers(noun)
-    wh_word = _who_or_what(proper_noun)
+    name, description = with_modifiers(proper_noun), with_modifiers(noun)
+    wh_word = who_or_what(proper_noun)
     if description[0].lower_ in ("his", "her", "their"):
         if head in clause.subject:
             return  # the owner is not the actor, and so is unknown
@@ -114,11 +114,11 @@ def _about_name(clause: Clause, apposition: Token) -> Iterator[Query]:
     yield Query("name", f"{opening} {role}?", name.text)
 
 
-def _with_modifiers(noun: Token) -> Phrase:
+def with_modifiers(noun: Token) -> Phrase:
     return noun.doc[noun.left_edge.i : noun.i + 1]
 
 
-def _question(clause: Clause, opening: str, gap: Phrase = None, filler: str = "") -> str:
+def as_question(clause: Clause, opening: str, gap: Phrase = None, filler: str = "") -> str:
     """The clause in a question's word order, with the filler in place of the gap."""
     first, *rest = clause.predicate
     if first.pos_ == "AUX" or first != clause.verb:
@@ -133,6 +133,6 @@ def _question(clause: Clause, opening: str, gap: Phrase = None, filler: str = ""
     return f"{opening} {auxiliary} {clause.actor} {predicate}".strip(" ,") + "?"
 
 
-def _who_or_what(noun: Token) -> str:
+def who_or_what(noun: Token) -> str:
     is_person = noun.ent_type_ == "PERSON" or (noun.pos_ == "PROPN" and noun.left_edge == noun)
     return "Who" if is_person else "What"

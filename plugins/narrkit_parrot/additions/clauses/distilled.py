@@ -19,27 +19,23 @@ from narrkit import (
     Model,
     Narrative,
     Objective,
-    content_words,
-    fill,
     load_pipeline,
     require_pipeline,
     sentences,
     slot,
-    words,
 )
 from narrkit_parrot.additions.clauses.asking import Query, queries
 from narrkit_parrot.additions.clauses.clozes import Cloze, as_example, in_groups
 from narrkit_parrot.additions.clauses.finding import find_clauses
+from narrkit_parrot.additions.clauses.teacher import agrees, is_answerable, stock_prompt
 from narrkit_parrot.additions.evidence import most_relevant_passage
-from narrkit_parrot.filters import Share, Telling
+from narrkit_parrot.filters import Share
 from narrkit_parrot.statements import Rewriter, check_format
 from narrkit_parrot.text import Doc, one_line
 
 _SEGMENT_SENTENCES = 4
-_MOST_WORDS = 16  # in a question, and in its answer
 _SUBJECTS_KEPT = 0.3  # they are the commonest sort, and stock T5 fills them in already
 _DECODING = Decoding(max_tokens=32)
-_STOCK_TEMPLATE = "question: {question} context: {passage}"
 
 
 class _Segment(NamedTuple):
@@ -64,7 +60,7 @@ class _Request(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        return fill(_STOCK_TEMPLATE, question=self.query.question, passage=self.evidence.passage)
+        return stock_prompt(self.query, self.evidence.passage)
 
 
 @dataclass
@@ -128,24 +124,15 @@ class DistilledObjective(Objective):
             other_telling = sentences(one_line(pair.parallel))
             for segment in rng.sample(segments, min(len(segments), self.segments)):
                 passage = most_relevant_passage(other_telling, segment.text, self.evidence_words)
-                for query in self._draw(self._answerable(segment, passage), rng):
+                answerable = [
+                    query for query in segment.queries if is_answerable(query, passage, self.agreement, segment.text)
+                ]
+                for query in self._draw(answerable, rng):
                     request = _Request(query, _Evidence(passage, pair.story_id))
                     by_prompt[request.prompt] = request
         return list(by_prompt.values())
 
-    def _answerable(self, segment: _Segment, passage: str) -> Iterator[Query]:
-        """The short questions whose words, and whose answers' words, are in the passage."""
-        telling = Telling(passage)
-        segment_words, passage_words = content_words(segment.text), content_words(passage)
-        for query in segment.queries:
-            is_short = max(len(words(query.question)), len(words(query.answer))) <= _MOST_WORDS
-            clues = content_words(query.question) & segment_words
-            has_clues = len(clues & passage_words) > self.agreement * len(clues)
-            has_answer = bool((content_words(query.answer) - clues) & passage_words)
-            if is_short and has_clues and has_answer and telling.precision(query.answer) >= self.agreement:
-                yield query
-
-    def _draw(self, answerable: Iterator[Query], rng: random.Random) -> list[Query]:
+    def _draw(self, answerable: Sequence[Query], rng: random.Random) -> list[Query]:
         """At most `masks` of the questions, each of another sort."""
         by_sort = defaultdict(list)
         for query in answerable:
@@ -162,18 +149,12 @@ class DistilledObjective(Objective):
         clozes = defaultdict(list)
         for (query, evidence), statement, (reply,) in zip(requests, statements, replies, strict=True):
             is_confident = reply.confidence is not None and reply.confidence >= self.confidence
-            if reply.text and (is_confident or self._agrees(reply.text, query)):
+            if reply.text and (is_confident or agrees(reply.text, query, self.agreement)):
                 clozes[evidence].append(Cloze(query.sort, statement, reply.text))
                 counts.update([("masks", "kept"), ("sorts", query.sort)])
             else:
                 counts["masks", "dropped: another answer, and a doubtful one"] += 1
         return clozes
-
-    def _agrees(self, reply: str, query: Query) -> bool:
-        """Whether the reply is like the first telling's answer, in more than the question's own words."""
-        overlap = max(Telling(query.answer).precision(reply), Telling(reply).precision(query.answer))
-        shared_words = content_words(reply) & content_words(query.answer)
-        return overlap >= self.agreement and bool(shared_words - content_words(query.question))
 
 
 def _segments(doc: Doc) -> Iterator[_Segment]:

@@ -9,7 +9,9 @@ _TAKE_ADJECTIVE = word_set("feel look seem sound appear be become grow treat beh
 _TAKE_NO_OBJECT = word_set("go come be sleep live die arrive stay return work")
 _TAKE_TWO_OBJECTS = word_set("give tell ask offer promise call name show bring teach send pay")
 _TAKE_CLAUSE = word_set("think say believe suppose claim hope suggest realize know")
-_TAKE_INFINITIVE = word_set("plan want try hope wish decide promise agree intend refuse begin")
+_TAKE_INFINITIVE = word_set(
+    "plan want try hope wish decide promise agree intend refuse begin vow attempt need manage threaten expect fail"
+)
 
 
 class Gap(NamedTuple):
@@ -27,15 +29,15 @@ def find_gap(parts: Parts) -> Gap:
         return Gap(len(rest))
     clause_end = clause_start(rest)
     verbs = _verb_chain(parts, clause_end)
-    if parts.wh_type == "how" and not parts.wh_rest:
-        return Gap(clause_end) if parts.asks_degree else _manner_gap(rest, verbs, clause_end)
+    if parts.wh_type == "how" and not parts.wh_rest and parts.degree not in ("many", "much"):
+        return Gap(clause_end) if parts.degree else _manner_gap(rest, verbs, clause_end)
     if not parts.preposition:
         for place in range(clause_end):
             if _is_stranded_preposition(rest, place, clause_end):
                 return Gap(place + 1)
     if parts.wh_type == "where":
-        return Gap(_after_objects(rest, verbs[-1]) if verbs else clause_end)
-    asks_how_often = parts.asks_degree and parts.wh_rest[0].lower_ == "times"
+        return Gap(_after_complements(rest, verbs[-1]) if verbs else clause_end)
+    asks_how_often = parts.degree == "many" and [word.lower_ for word in parts.wh_rest[:1]] == ["times"]
     if parts.preposition or asks_how_often:
         return Gap(clause_end)
     return Gap(_object_place(parts, verbs))
@@ -44,7 +46,7 @@ def find_gap(parts: Parts) -> Gap:
 def _manner_gap(rest: list[Token], verbs: list[int], clause_end: int) -> Gap:
     """She felt [how], but she became rich by [how]."""
     linking_verbs = [place for place in verbs if rest[place].lemma_ in _TAKE_ADJECTIVE]
-    if linking_verbs and not with_label(rest[linking_verbs[-1]].rights, "acomp"):
+    if linking_verbs and not _has_predicative(rest, linking_verbs[-1]):
         return Gap(_after_objects(rest, linking_verbs[-1]))
     if not verbs and clause_end == 0:  # "How was she when he left?"
         return Gap(0)
@@ -91,6 +93,19 @@ def _is_stranded_preposition(rest: list[Token], place: int, clause_end: int) -> 
     if word.tag_ not in ("IN", "TO") or word.dep_ in ("prt", "mark", "aux") or word.lower_ in CLAUSE_OPENERS:
         return is_last and word.lower_ == "to"
     return is_last or (rest[place + 1].tag_ in ("IN", "TO") and word.lower_ not in ("out", "up", "from", "as"))
+
+
+def _has_predicative(rest: list[Token], verb: int) -> bool:
+    """True of "become rich" and "be freed"."""
+    is_before_participle = verb + 1 < len(rest) and rest[verb + 1].tag_ == "VBN"
+    return is_before_participle or bool(with_label(rest[verb].rights, "acomp"))
+
+
+def _after_complements(rest: list[Token], verb: int) -> int:
+    """The place after a verb's objects, or after the "engaged" of "become engaged"."""
+    place = _after_objects(rest, verb)
+    is_predicative = place < len(rest) and rest[place].tag_ in ("JJ", "VBN") and rest[place].dep_ != "amod"
+    return place + 1 if is_predicative else place
 
 
 def _after_particle(rest: list[Token], verb: int) -> int:

@@ -13,12 +13,17 @@ CLAUSE_OPENERS = word_set("when whenever after before because while if once sinc
 _DO = word_set("do does did")
 _BE = word_set("is are was were am 's ’s")
 _HAVE = word_set("has have had")
-_MODALS = word_set("will would can could shall should may might must ca wo sha")
+_MODALS = word_set("will would can could shall should may might must ca wo sha 'll ’ll")
 _AUXILIARIES = _DO | _BE | _HAVE | _MODALS
 _NEGATIONS = word_set("not n't n’t")
 _NOUN_TAGS = word_set("NN NNS NNP NNPS PRP CD EX")
 _FINITE_TAGS = word_set("VBD VBZ VBP")
 _TAGS_BEFORE_NO_MAIN_VERB = word_set("DT TO POS PRP$ HYPH MD IN WP WDT")
+_RELATIVE_PRONOUNS = word_set("that which who whom")
+_NOUNS_OF_EVENTS = word_set("purpose reason result cause effect outcome point consequence significance")
+_ADJECTIVES_WITH_INFINITIVE = word_set(
+    "able unable supposed afraid eager willing unwilling ready likely determined about reluctant anxious allowed"
+)
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,8 @@ class Parts:
     """The type of the question word."""
     wh_rest: list[Token]
     """king"""
-    asks_degree: bool
-    """Whether it opens as "How old" and "How many" do."""
+    degree: str
+    """The "old" of "How old", or the "many" of "How many". It is empty for other questions."""
     asks_owner: bool
     """Whether the question word is "whose"."""
     auxiliaries: list[Token]
@@ -66,7 +71,8 @@ def take_apart(doc: Doc) -> Parts | None:
         auxiliaries += _pop_one_of(_NEGATIONS, rest)
 
     subject, verb = [], None
-    may_be_subject = not preposition and (WH_TYPES[wh_word] in ("who", "what") or bool(wh_rest))
+    counts_things = wh_word == "how" and bool(wh_rest)
+    may_be_subject = not preposition and (WH_TYPES[wh_word] in ("who", "what") or counts_things)
     if not (may_be_subject and _asks_for_subject(auxiliaries, rest)):
         if not auxiliaries:
             return None
@@ -82,7 +88,7 @@ def take_apart(doc: Doc) -> Parts | None:
         preposition=preposition,
         wh_type=WH_TYPES[wh_word],
         wh_rest=wh_rest,
-        asks_degree=wh_word == "how" and len(wh_phrase) > 1,
+        degree=wh_phrase[1].lower_ if wh_word == "how" and len(wh_phrase) > 1 else "",
         asks_owner=wh_word == "whose",
         auxiliaries=auxiliaries,
         subject=subject,
@@ -118,6 +124,17 @@ def _find_question_word(words: list[Token]) -> int | None:
             place += 1
         if place < len(words) and words[place].lower_ in WH_TYPES:
             return place
+    return _after_bare_lead_in(words)
+
+
+def _after_bare_lead_in(words: list[Token]) -> int | None:
+    """The place of the question word in "In the end what happens?", whose lead-in has no comma."""
+    if words[0].pos_ not in ("ADP", "SCONJ"):
+        return None
+    for word in reversed(words[1:-1]):
+        following = word.nbor()
+        if word.lower_ in WH_TYPES and (following.lower_ in _AUXILIARIES or following.tag_ in _FINITE_TAGS):
+            return word.i
     return None
 
 
@@ -125,8 +142,9 @@ def _wh_phrase_end(words: list[Token], start: int) -> int:
     """Where a phrase such as "who else" or "how many apples" ends."""
     wh_word = words[start].lower_
     end = start + 1
-    if wh_word in ("what", "which", "whose", "how"):
-        while end < len(words) and words[end].lower_ not in _AUXILIARIES and words[end].tag_ not in _FINITE_TAGS:
+    names_region = wh_word == "where" and end < len(words) and words[end].lower_ in ("in", "on")
+    if wh_word in ("what", "which", "whose", "how") or names_region:
+        while end < len(words) and not _is_finite(words[end]):
             end += 1
     if wh_word == "what" and end > start + 1:
         second = words[start + 1]
@@ -135,6 +153,12 @@ def _wh_phrase_end(words: list[Token], start: int) -> int:
     if end < len(words) and words[end].lower_ == "else":
         end += 1
     return end
+
+
+def _is_finite(word: Token) -> bool:
+    if word.lower_ in ("'s", "’s"):  # "What's" has a verb, and "Which of Tom's friends" has none
+        return word.nbor(-1).lower_ in WH_TYPES
+    return word.lower_ in _AUXILIARIES or word.tag_ in _FINITE_TAGS
 
 
 def _kept_beside_mask(wh_phrase: list[Token]) -> list[Token]:
@@ -149,7 +173,7 @@ def _asks_for_subject(auxiliaries: list[Token], rest: list[Token]) -> bool:
         return True
     if not rest:
         return False
-    first = next((word for word in rest if word.pos_ != "ADV"), rest[0])
+    first = next((word for word in rest if word.pos_ != "ADV" or word.is_title), rest[0])
     opens_noun_phrase = first.is_title or first.dep_ == "amod"
     if first.pos_ in ("VERB", "AUX", "ADP", "PART") and not opens_noun_phrase:
         return True
@@ -162,13 +186,15 @@ def _asks_for_subject(auxiliaries: list[Token], rest: list[Token]) -> bool:
 def _subject_end(auxiliary: Token, words: list[Token], verb: Token, may_be_whole_clause: bool) -> int | None:
     """How many of the words after the auxiliary are the subject, or None if that cannot be told."""
     if verb is not None:
-        end = words.index(verb)
-        while end > 1 and (words[end - 1].pos_ == "ADV" or words[end - 1].lower_ in _NEGATIONS):
-            end -= 1
-        return end
+        return _before_adverbs(words, words.index(verb))
     if auxiliary.lower_ not in _BE | _HAVE or not words:
         return None
     end = clause_start(words)
+    if words[0].lower_ == "it" and not may_be_whole_clause:  # "How is it that she knew?"
+        return 1
+    for place in range(1, end - 1):  # "What is she unable to do?"
+        if words[place].lower_ in _ADJECTIVES_WITH_INFINITIVE and words[place + 1].lower_ == "to":
+            return _before_adverbs(words, place)
     strands_preposition = end > 1 and words[end - 1].pos_ == "ADP"
     if not may_be_whole_clause or strands_preposition:
         return _noun_phrase_end(words, end)
@@ -179,12 +205,22 @@ def _subject_end(auxiliary: Token, words: list[Token], verb: Token, may_be_whole
     return end
 
 
+def _before_adverbs(words: list[Token], place: int) -> int:
+    """Where the adverbs and negations start that stand just before this place."""
+    while place > 1 and (words[place - 1].pos_ == "ADV" or words[place - 1].lower_ in _NEGATIONS):
+        place -= 1
+    return place
+
+
 def _noun_phrase_end(words: list[Token], limit: int) -> int:
     """Where the noun phrase that opens the words ends: after its last noun, with any "of" and "and" parts."""
     for place in range(limit - 1):
         word, following = words[place], words[place + 1]
         is_noun = word.tag_ in _NOUN_TAGS and word.tag_ != "CD"
-        continues = following.tag_ in ("POS", "HYPH", "CC") or following.lower_ in ("of", "who")
+        if is_noun and following.lower_ in _RELATIVE_PRONOUNS and words[limit - 1].pos_ != "ADP":
+            return limit
+        is_one_name = word.is_title and following.is_title
+        continues = is_one_name or following.tag_ in ("POS", "HYPH", "CC") or following.lower_ in ("of", "who")
         is_compound = following.tag_ in _NOUN_TAGS and word.tag_ not in ("PRP", "EX") and place + 2 < len(words)
         if is_noun and not continues and not is_compound:
             return place + 1
@@ -195,12 +231,19 @@ def _main_verb(auxiliary: Token, words: list[Token]) -> Token:
     """The verb that the auxiliary helps, among the words after it, or None."""
     candidates = [word for word in words[1 : clause_start(words)] if _may_precede_main_verb(word.nbor(-1))]
     if auxiliary.lower_ in _BE | _HAVE:
+        asks_about_event = any(word.lower_ in _NOUNS_OF_EVENTS and word.nbor().pos_ == "ADP" for word in words[:3])
+        if asks_about_event:  # "What was the point of Nils leaving?"
+            return None
         return first_of(word for word in candidates if _is_participle_of(auxiliary, word))
     bare_verbs = list(filter(_may_be_bare_verb, candidates))
     for word in bare_verbs:
         if word.tag_ in ("VB", "VBP") or word == auxiliary.head:
             return word
-    return first_of(word for word in bare_verbs if word.nbor(-1).tag_ in _NOUN_TAGS)
+    # People also write "Why did she left?", and the tagger takes the verb in "did he first land" for a noun.
+    likely = [word for word in candidates if word.tag_ in _FINITE_TAGS and word.dep_ != "relcl"]
+    likely += [word for word in bare_verbs if word.nbor(-1).tag_ in _NOUN_TAGS]
+    likely += [word for word in bare_verbs if word.nbor(-1).lower_ in ("first", "last") and words[0].is_title]
+    return min(likely, key=lambda word: word.i, default=None)
 
 
 def _may_precede_main_verb(word: Token) -> bool:
@@ -208,7 +251,8 @@ def _may_precede_main_verb(word: Token) -> bool:
 
 
 def _is_participle_of(auxiliary: Token, word: Token) -> bool:
-    if word.dep_ in ("amod", "relcl", "ccomp"):
+    follows_name = all(other.is_title for other in word.doc[auxiliary.i + 1 : word.i])
+    if word.dep_ in ("amod", "relcl", "ccomp") and not follows_name:
         return False
     # The tagger takes some participles for the past tense.
     return word.tag_ in ("VBN", "VBG") or (word.tag_ == "VBD" and word == auxiliary.head)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from narrkit import BLANK, load_pipeline, require_pipeline
 from narrkit_parrot.additions.rewriting.gaps import find_gap
+from narrkit_parrot.additions.rewriting.in_place import masked_in_place
 from narrkit_parrot.additions.rewriting.question_parts import Parts, clause_start, take_apart
 from narrkit_parrot.statements import Rewriter, Statement
 from narrkit_parrot.text import Doc, Token, one_line
 
-_HAPPEN = {"happen", "occur", "become"}
-_CONTRACTIONS = {"n't": "not", "n’t": "not", "ca": "can", "wo": "will", "sha": "shall", "'s": "is", "’s": "is"}
+_CONTRACTIONS = {"n't": "not", "ca": "can", "wo": "will", "sha": "shall", "'s": "is", "'ll": "will"}
 _TENSE_OF_DO = {"did": "VBD", "does": "VBZ"}
 
 
@@ -23,6 +24,9 @@ class RuleRewriter(Rewriter):
 
     def check(self) -> None:
         require_pipeline(self.pipeline)
+
+    def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
+        return {"more-question-shapes": "more shapes of question are turned into statements, and fewer wrongly"}
 
     def rewrite(self, questions: Sequence[str]) -> list[Statement]:
         docs = load_pipeline(self.pipeline).pipe(map(_tidied, questions), disable=["ner"])
@@ -37,7 +41,7 @@ def _tidied(question: str) -> str:
 def _statement(question: Doc) -> Statement:
     parts = take_apart(question)
     if parts is None:
-        return Statement.after(question.text)
+        return masked_in_place(question) or Statement.after(question.text)
     pieces = [_text(parts.lead_in), *_reordered(parts)]
     text = " ".join(filter(None, pieces)).replace(" ,", ",").rstrip(",")
     return Statement(f"{text[0].upper()}{text[1:]}.", (parts.wh_type,))
@@ -52,8 +56,8 @@ def _reordered(parts: Parts) -> list[str]:
 
 def _for_outcome(parts: Parts) -> list[str] | None:
     """What happened to the bull after he drank? -> After he drank, the bull [what]."""
-    verb_places = [place for place, word in enumerate(parts.rest[:2]) if word.lemma_ in _HAPPEN]
-    if parts.wh_type != "what" or not verb_places:
+    verb_places = [place for place, word in enumerate(parts.rest[:2]) if _means_happen(word)]
+    if parts.wh_type != "what" or parts.wh_rest or not verb_places:
         return None
     circumstance = parts.rest[verb_places[0] + 1 :]
     affected = []
@@ -65,6 +69,10 @@ def _for_outcome(parts: Parts) -> list[str] | None:
     if circumstance:
         return [f"{_text(circumstance)},", *affected, BLANK]
     return [*affected, BLANK] if affected else ["Then", BLANK]
+
+
+def _means_happen(word: Token) -> bool:
+    return word.lemma_ in ("happen", "occur") or (word.lemma_ == "become" and word.nbor().lower_ == "of")
 
 
 def _for_subject(parts: Parts) -> list[str]:
@@ -92,9 +100,10 @@ def _for_gap(parts: Parts) -> list[str]:
 
 
 def _mask(parts: Parts) -> str:
-    """The mask with what belongs to it: "[who]'s house", "[how] apples"."""
+    """The mask with what belongs to it: "[who]'s house", "[how] apples", "[how] old"."""
     mask = f"{BLANK}'s" if parts.asks_owner else BLANK
-    return f"{mask} {_text(parts.wh_rest)}".rstrip()
+    is_amount = parts.degree in ("many", "much") and bool(parts.wh_rest)
+    return " ".join(filter(None, [mask, "" if is_amount else parts.degree, _text(parts.wh_rest)]))
 
 
 def _has_do_support(parts: Parts) -> bool:
@@ -117,16 +126,17 @@ def _predicate(parts: Parts, words: list[Token]) -> list[str]:
 
 
 def _inflected(verb: Token, tense: str | None) -> str:
-    from lemminflect import getInflection
+    from lemminflect import getAllLemmas, getInflection
 
-    if tense is None or verb.tag_ == "VBD":
+    is_bare = verb.lower_ in getAllLemmas(verb.lower_, "VERB").get("VERB", ())
+    if tense is None or (verb.tag_ in ("VBD", "VBZ") and not is_bare):
         return verb.text
     forms = getInflection(verb.lower_, tag=tense)
     return forms[0] if forms else verb.text
 
 
 def _spelt_out(word: Token) -> str:
-    return _CONTRACTIONS.get(word.lower_, word.lower_)
+    return _CONTRACTIONS.get(word.lower_.replace("’", "'"), word.lower_)
 
 
 def _text(words: list[Token]) -> str:

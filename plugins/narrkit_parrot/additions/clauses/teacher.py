@@ -1,0 +1,34 @@
+"""Which questions to put to stock T5, and which of its answers to take as targets."""
+
+from narrkit import content_words, fill, words
+from narrkit_parrot.additions.clauses.asking import Query
+from narrkit_parrot.filters import Telling
+
+_MOST_WORDS = 16  # in a question, and in its answer
+_STOCK_TEMPLATE = "question: {question} context: {passage}"
+
+
+def stock_prompt(query: Query, passage: str) -> str:
+    return fill(_STOCK_TEMPLATE, question=query.question, passage=passage)
+
+
+def is_answerable(query: Query, passage: str, agreement: float, clues_from: str | None = None) -> bool:
+    """Whether it is short, and its words and its answer's are in the passage.
+
+    With `clues_from`, only those of the question's words count that this text has.
+    """
+    is_short = max(len(words(query.question)), len(words(query.answer))) <= _MOST_WORDS
+    passage_words = content_words(passage)
+    clues = content_words(query.question)
+    if clues_from is not None:
+        clues = clues & content_words(clues_from)
+    has_clues = len(clues & passage_words) > agreement * len(clues)
+    has_answer = bool((content_words(query.answer) - clues) & passage_words)
+    return is_short and has_clues and has_answer and Telling(passage).precision(query.answer) >= agreement
+
+
+def agrees(reply: str, query: Query, agreement: float) -> bool:
+    """Whether the reply is like the rules' own answer, in more than the question's words."""
+    overlap = max(Telling(query.answer).precision(reply), Telling(reply).precision(query.answer))
+    shared_words = content_words(reply) & content_words(query.answer)
+    return overlap >= agreement and bool(shared_words - content_words(query.question))
