@@ -1,7 +1,6 @@
 """Times narrkit beside its peers, on the same questions in one run. Loading is left out.
 
 python benchmarks/speed.py engines FAIRYTALEQA    flan-t5-base against transformers, CTranslate2 and lm-eval
-python benchmarks/speed.py packing NARRATIVEQA    PARROT with reader.pack and without
 python benchmarks/speed.py prefixes NARRATIVEQA   a decoder-only reader against transformers
 
 `engines` needs `pip install lm-eval`.
@@ -176,11 +175,6 @@ def engines(data: Path, count: int) -> None:
     print(f"Share of the {rate / 1e9:.0f} GFLOPS of a float32 product, counting only the prompts' work: {shares}")
 
 
-def packing(data: Path, count: int) -> None:
-    systems = {f"pack={size}": partial(with_narrkit, "parrot", f"pack={size}") for size in (1, 3, 6)}
-    race(dict(systems), narrativeqa(data, count))
-
-
 def prefixes(data: Path, count: int) -> None:
     overrides = (f"model={CHAT}", f"template={TEMPLATE}", f"max_tokens={CHAT_TOKENS}")
     systems: dict[str, System] = {
@@ -196,7 +190,7 @@ def narrativeqa(data: Path, count: int) -> list[narrkit.Question]:
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (engines, packing, prefixes)}
+    trials = {trial.__name__: trial for trial in (engines, prefixes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=trials)
     parser.add_argument("data", type=Path)

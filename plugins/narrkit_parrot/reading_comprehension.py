@@ -86,7 +86,7 @@ class ParrotReader(Reader):
         packs = list(self._packs(questions, size))
         prompts = [self._prompt(list(pack.values())) for pack in packs]
         replies = self.model.generate(prompts, Decoding(self.max_tokens * size))
-        answers = {}
+        answers: dict[int, Answer] = {}
         for pack, (reply,) in zip(packs, replies, strict=True):
             filled = _filled_masks(reply)
             if len(pack) == 1:
