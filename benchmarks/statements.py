@@ -1,6 +1,6 @@
-"""Prints the share of FairytaleQA val's questions that become a statement by rule, and a fixed 100 of them to label.
+"""Prints the share of a benchmark's questions that become a statement by rule, and a fixed 100 of them to label.
 
-python benchmarks/statements.py FAIRYTALEQA
+python benchmarks/statements.py DATA [--dataset fairytaleqa] [--split val]
 """
 
 import argparse
@@ -15,9 +15,11 @@ SHOWN = 100
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("fairytaleqa", type=Path)
-    folder = parser.parse_args().fairytaleqa
-    questions = list(narrkit.load(narrkit.Dataset, "fairytaleqa").load(folder, "val"))
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--dataset", default="fairytaleqa")
+    parser.add_argument("--split", default="val")
+    args = parser.parse_args()
+    questions = list(narrkit.load(narrkit.Dataset, args.dataset).load(args.data, args.split))
     questions.sort(key=lambda question: digest(question.id))  # a fixed shuffle
     statements = narrkit.load(Rewriter, "rules").rewrite([question.text for question in questions])
     for place in range(min(SHOWN, len(questions))):
