@@ -29,7 +29,7 @@ def models(tmp_path_factory):
     for family in FAMILIES.values():
         save_tiny(family, root / family, limit=limits.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
-    shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base/training.json", root / "adapter")
+    shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base-2/training.json", root / "adapter")
     return root
 
 
@@ -42,7 +42,7 @@ def tiny_hub(models, monkeypatch):
     generate = narrkit.Model.generate
     monkeypatch.setattr(checkpoint, "_on_hub", on_hub)
     monkeypatch.setattr(
-        Registry, "adapter_folder", lambda _, name: models / "adapter" if name == "parrot-t5-base" else None
+        Registry, "adapter_folder", lambda _, name: models / "adapter" if name.startswith("parrot-t5-base") else None
     )
     # A random model never stops by itself.
     monkeypatch.setattr(

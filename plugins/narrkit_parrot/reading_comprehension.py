@@ -34,7 +34,7 @@ Pack = dict[int, Question]
 class ParrotReader(Reader):
     """PARROT: turns the question into a statement with a typed mask, and has a T5 model fill it in."""
 
-    model: Model = Model.default("google-t5/t5-base", adapter="parrot-t5-base")
+    model: Model = Model.default("google-t5/t5-base", adapter="parrot-t5-base-2")
     rewriter: Rewriter = slot(Rewriter, "rules")
     template: str | None = None
     """With {statement} and {passage}, and perhaps {question}. By default, the one that the model was trained with."""
