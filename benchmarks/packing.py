@@ -22,7 +22,13 @@ from narrkit.qa.windows import windows
 from narrkit_parrot.reading_comprehension import ParrotReader
 from speed import MAX_TOKENS, Questions, System, narrativeqa, race, with_narrkit
 
-PACKS = (1, 3, 6)
+VARIANTS = (
+    ["pack=1"],
+    ["pack=3"],
+    ["pack=3", "pack_confidence=0"],
+    ["pack=6", "pack_confidence=0"],
+    ["pack=1", "model.max_input=256"],
+)
 
 
 class Input(NamedTuple):
@@ -77,8 +83,8 @@ def main() -> None:
         "CTranslate2, every window": partial(with_ctranslate2, questions, in_windows=True),
         "CTranslate2, the whole summary": partial(with_ctranslate2, questions, in_windows=False),
     }
-    for size in PACKS:
-        systems[f"narrkit, `reader.pack={size}`"] = partial(with_narrkit, "parrot", "precision=int8", f"pack={size}")
+    for overrides in VARIANTS:
+        systems[f"narrkit, {' '.join(overrides)}"] = partial(with_narrkit, "parrot", "precision=int8", *overrides)
     race(systems, questions)
 
 

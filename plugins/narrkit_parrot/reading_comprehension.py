@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import PositiveInt
 
 from narrkit import BLANK, Answer, Completion, Decoding, InputError, Model, Question, Reader, check_template, fill, slot
+from narrkit_parrot.filters import Share
 from narrkit_parrot.statements import Rewriter, Statement
 
 log = logging.getLogger("narrkit.parrot")
@@ -44,6 +45,8 @@ class ParrotReader(Reader):
     """The longest reply."""
     pack: PositiveInt = 1
     """How many questions may share one pass over their passage. One can then give away another's answer."""
+    pack_confidence: Share = 0.85
+    """The least confidence at which an answer from a pack is kept. Below it, the question is asked again alone."""
 
     _statements: dict[str, Statement] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -59,7 +62,7 @@ class ParrotReader(Reader):
         return f"pack={self.pack}" if self.pack > 1 else ""
 
     def method_changes(self, items: Sequence[Any]) -> dict[str, str]:
-        change = "questions are packed by their most relevant window, and each answer has a confidence of its own"
+        change = "questions are packed by their most relevant window, and one with a doubtful answer is asked again"
         return {"packs-by-relevance": change} if self.pack > 1 else {}
 
     def fits(self, question: Question) -> bool:
@@ -77,25 +80,33 @@ class ParrotReader(Reader):
         answers = self._answer_in_packs(dict(enumerate(questions)), self.pack)
         unanswered = {place: question for place, question in enumerate(questions) if place not in answers}
         if len(unanswered) > len(questions) / 2:
-            log.warning("The model left masks unfilled in most packs, so reader.pack may be slowing it down.")
+            log.warning("Most packed questions had to be asked again alone, so reader.pack may be saving no time.")
         answers |= self._answer_in_packs(unanswered, size=1)
         return [answers[place] for place in range(len(questions))]
 
     def _answer_in_packs(self, questions: dict[int, Question], size: int) -> dict[int, Answer]:
-        """The answers by place. A pack gets none if the reply has another number of spans than it has questions."""
+        """The answers by place. A question that was asked alone always has one."""
         packs = list(self._packs(questions, size))
         prompts = [self._prompt(list(pack.values())) for pack in packs]
         replies = self.model.generate(prompts, Decoding(self.max_tokens * size))
         answers: dict[int, Answer] = {}
         for pack, (reply,) in zip(packs, replies, strict=True):
-            filled = _filled_masks(reply)
             if len(pack) == 1:
-                filled = [Answer(filled[0].text if filled else "", reply.confidence)]
-            elif not reply.finished:
-                continue  # its last answer may be cut short
-            if len(filled) == len(pack):
-                answers.update(zip(pack, filled, strict=True))
+                (place,) = pack
+                answers[place] = _only_answer(reply)
+            else:
+                answers |= self._trusted_answers(pack, reply)
         return answers
+
+    def _trusted_answers(self, pack: Pack, reply: Completion) -> dict[int, Answer]:
+        filled = _filled_masks(reply)
+        if not reply.finished or len(filled) != len(pack):
+            return {}  # an answer may be cut short, or stand in another's place
+        trusted = {}
+        for place, answer in zip(pack, filled, strict=True):
+            if answer.score is None or answer.score >= self.pack_confidence:
+                trusted[place] = answer
+        return trusted
 
     def _packs(self, questions: dict[int, Question], size: int) -> Iterator[Pack]:
         """Group the questions by passage, in packs of at most `size` that fit the model."""
@@ -129,6 +140,11 @@ class ParrotReader(Reader):
         objective = self.model.objective
         default = _Format(objective["template"], objective["mask"]) if "mask" in objective else _STOCK_FORMAT
         return _Format(self.template or default.template, self.mask or default.mask)
+
+
+def _only_answer(reply: Completion) -> Answer:
+    filled = _filled_masks(reply)
+    return Answer(filled[0].text if filled else "", reply.confidence)
 
 
 def _filled_masks(reply: Completion) -> list[Answer]:

@@ -12,7 +12,7 @@ trainer:
     adapter: lora
   learning_rate: 1.0e-3
   batch_size: 8
-  micro_batch_size: 2
+  micro_batch_size: 1
   dropout: 0
   patience: null
   validation_examples: 0
