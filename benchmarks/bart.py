@@ -1,6 +1,6 @@
 """Tests PARROT's claim on BART-base, which has seen no labelled question, in the shape of the paper's Table 2.
 
-    python benchmarks/bart.py FAIRYTALEQA NARRATIVEQA SQUALITY TALE_PAIRS
+    python benchmarks/bart.py FAIRYTALEQA NARRATIVEQA SQUALITY TALE_PAIRS [key=value ...]
 
 Everything is kept under runs/bart, so the same command resumes where it stopped.
 """
@@ -26,11 +26,12 @@ def main() -> None:
     parser.add_argument("narrativeqa", type=Path, help="a clone of google-deepmind/narrativeqa")
     parser.add_argument("squality", type=Path, help="a clone of nyu-mll/SQuALITY")
     parser.add_argument("tale_pairs", type=Path, help="JSON Lines with summary, document and story_id")
+    parser.add_argument("overrides", nargs="*", help="such as precision=bfloat16, on a CPU that has it")
     args = parser.parse_args()
     benchmarks = [args.fairytaleqa, args.narrativeqa]
 
     def train_and_score(corpus: Path, overrides: str, out: Path) -> None:
-        settings = f"{TRAINING} {overrides}".split()
+        settings = [*f"{TRAINING} {overrides}".split(), *args.overrides]
         narrkit.sweep_training(corpus, *settings, eval_data=benchmarks, eval_sample=QUESTIONS, out=out)
 
     train_and_score(joined_corpus(args.squality, args.tale_pairs), PARROT, RUNS / "parrot")
