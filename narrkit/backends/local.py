@@ -60,15 +60,18 @@ class LocalBackend(Backend):
         return completions
 
     def score(self, model: Model, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        likelihoods = []
+        for logprobs in self.score_ids(model, self.encode_pairs(model, pairs)):
+            end = logprobs[-1] if self.tokenizer(model).is_seq2seq and logprobs else None
+            likelihoods.append(Likelihood(sum(logprobs), len(logprobs), end))
+        return likelihoods
+
+    def encode_pairs(self, model: Model, pairs: Sequence[tuple[Prompt, str]]) -> list[Encoded]:
         tokenizer = self.tokenizer(model)
         encoded = [tokenizer.encode_pair(prompt, text) for prompt, text in pairs]
         for pair in encoded:
             _require_room(model, tokenizer, len(pair.prompt), len(pair.reply))
-        likelihoods = []
-        for logprobs in self.score_ids(model, encoded):
-            end = logprobs[-1] if tokenizer.is_seq2seq and logprobs else None
-            likelihoods.append(Likelihood(sum(logprobs), len(logprobs), end))
-        return likelihoods
+        return encoded
 
     def embed(self, model: Model, texts: Sequence[str]) -> Any:
         import numpy

@@ -56,6 +56,13 @@ class Backend(Component):
         """The likelihood of each text after its prompt. Required of a backend that offers "scoring"."""
         raise NotImplementedError
 
+    def score_starts(self, model: "Model", pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        """The likelihood that the reply to each prompt starts with its text. By default `score`, less the end token."""
+        starts = []
+        for whole in self.score(model, pairs):
+            starts.append(whole if whole.end is None else Likelihood(whole.total - whole.end, whole.tokens - 1))
+        return starts
+
     def embed(self, model: "Model", texts: Sequence[str]) -> Any:
         """An array with a vector of length 1 for each text. Required of a backend that offers "embedding"."""
         raise NotImplementedError
@@ -150,6 +157,10 @@ class Model:
     def score(self, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
         """The likelihood of each text after its prompt, which may be empty."""
         return self.require({"scoring"}).score(self, pairs) if pairs else []
+
+    def score_starts(self, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        """The likelihood that the reply to each prompt starts with its text, whatever follows."""
+        return self.require({"scoring"}).score_starts(self, pairs) if pairs else []
 
     def embed(self, texts: Sequence[str]) -> Any:
         """A float32 array with a vector of length 1 for each text: the mean of an encoder's last hidden states."""

@@ -23,7 +23,8 @@ def likeliest_options(model: Model, requests: Sequence[ScoringRequest], normaliz
     # Without a chat format, a decoder-only model continues the prompt's last line.
     space = "" if model.info.is_seq2seq or model.info.is_chat else " "
     pairs = [(request.prompt, space + reply) for request in requests for reply in request.replies]
-    likelihoods = iter(model.score(pairs))
+    # The end token is left out, as in lm-evaluation-harness.
+    likelihoods = iter(model.score_starts(pairs))
     answers = []
     for request in requests:
         logprobs = [_normalized(next(likelihoods), reply, normalization) for reply in request.replies]
@@ -34,9 +35,5 @@ def likeliest_options(model: Model, requests: Sequence[ScoringRequest], normaliz
 
 
 def _normalized(likelihood: Likelihood, text: str, normalization: Normalization) -> float:
-    """The end token is left out, as in lm-evaluation-harness, and as it is for a decoder-only model."""
-    total, tokens = likelihood.total, likelihood.tokens
-    if likelihood.end:
-        total, tokens = total - likelihood.end, tokens - 1
-    length = {"none": 1, "token": tokens, "character": len(text)}[normalization]
-    return total / max(length, 1)
+    length = {"none": 1, "token": likelihood.tokens, "character": len(text)}[normalization]
+    return likelihood.total / max(length, 1)

@@ -51,6 +51,17 @@ def test_a_batch_gives_what_transformers_gives_one_by_one(tiny, family, backend)
         assert score.mean == pytest.approx(-output.loss.item(), rel=1e-3)
 
 
+@pytest.mark.parametrize("family", ["t5", "flan", "llama"])
+@pytest.mark.parametrize(("starts", "is_one_token"), [([" the", " a"], True), (OPTIONS, False)])
+def test_the_start_of_a_reply_is_scored_alike_by_both_engines(tiny, family, starts, is_one_token):
+    pairs = [(prompt, start) for start in starts for prompt in [PROMPTS[2], *LONG_PROMPTS]]
+    expected = on("torch", tiny(family)).score_starts(pairs)
+    got = on("ctranslate2", tiny(family)).score_starts(pairs)
+    assert [one.total for one in got] == pytest.approx([one.total for one in expected], rel=1e-3)
+    assert [one.tokens for one in got] == [one.tokens for one in expected]
+    assert all(one.tokens == 1 for one in got) == is_one_token
+
+
 @pytest.mark.parametrize("family", ["flan", "qwen", "gemma"])
 def test_a_prompt_is_read_once_for_all_the_texts_that_are_scored_after_it(tiny, family):
     model, counts = Model(tiny(family)), []

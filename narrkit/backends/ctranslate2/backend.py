@@ -14,7 +14,7 @@ from pydantic import PositiveInt
 
 from narrkit.backends.ctranslate2.conversion import ENCODERS, LANGUAGE_MODELS, converted
 from narrkit.backends.local import LocalBackend, Reply, has_mergeable_adapter
-from narrkit.core.records import Decoding
+from narrkit.core.records import Decoding, Likelihood, Prompt
 from narrkit.models import model_cache
 from narrkit.models.checkpoint import Checkpoint
 from narrkit.models.devices import cores, threads
@@ -111,6 +111,33 @@ class CTranslate2Backend(LocalBackend):
         texts = [as_tokens(pair.prompt + pair.reply) for pair in pairs]
         results = engine.score_batch(texts, max_input_length=0, **batching)
         return [result.log_probs[len(pair.prompt) - 1 :] for result, pair in zip(results, pairs, strict=True)]
+
+    def score_starts(self, model: Model, pairs: Sequence[tuple[Prompt, str]]) -> list[Likelihood]:
+        """Texts of one token, such as an option's letter, all come from one decoding step of their prompt."""
+        encoded = self.encode_pairs(model, pairs)
+        if not model.checkpoint.is_seq2seq or any(len(pair.reply[:-1]) != 1 for pair in encoded):
+            return super().score_starts(model, pairs)
+        prompts = list(dict.fromkeys(tuple(pair.prompt) for pair in encoded))
+        logprobs = dict(zip(prompts, self._first_token_logprobs(model, list(map(list, prompts))), strict=True))
+        return [Likelihood(float(logprobs[tuple(pair.prompt)][pair.reply[0]]), tokens=1) for pair in encoded]
+
+    def _first_token_logprobs(self, model: Model, prompts: list[list[int]]) -> list[Any]:
+        import ctranslate2
+        import numpy
+
+        engine, batching = self._engine_for(model, prompts)
+        results = engine.translate_batch(
+            [_vocabulary(model).to_tokens(ids) for ids in prompts],
+            **batching,
+            beam_size=1,
+            max_input_length=0,
+            min_decoding_length=0,
+            max_decoding_length=1,
+            return_end_token=True,
+            return_logits_vocab=True,
+        )
+        logits = [numpy.array(result.logits[0][0].to_device(ctranslate2.Device.cpu)).ravel() for result in results]
+        return [row - numpy.logaddexp.reduce(row) for row in logits]
 
     def embed_ids(self, model: Model, texts: list[list[int]]) -> list[Any]:
         import ctranslate2
