@@ -8,4 +8,5 @@ components:
 
 # KIND/NAME: each removed setting, with the value that did what the component does now.
 settings:
+  chooser/agreement: {non_person: 1.0, merge_names: false, screen: false}
   retriever/lexical: {stem_letters: null}

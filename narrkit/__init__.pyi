@@ -33,6 +33,7 @@ from .core.records import Prediction as Prediction
 from .core.records import PreparedBatch as PreparedBatch
 from .core.records import Prompt as Prompt
 from .core.records import Question as Question
+from .core.records import Retrieval as Retrieval
 from .core.records import Span as Span
 from .core.records import Step as Step
 from .core.records import Story as Story

@@ -3,7 +3,7 @@
 import pytest
 
 import narrkit
-from samples import QUIZ, STORIES
+from samples import NOVEL, QUIZ, STORIES
 
 pytestmark = pytest.mark.real
 
@@ -29,6 +29,16 @@ def test_names_come_back_spelt_as_in_the_story():
     assert narrkit.ask(STORIES["goat"], "Who lost her goat?", model="t5-small").text == "Zoë Muñoz"
     alike = "Pía slept by the stove. Púa mended the boat."
     assert narrkit.ask(alike, "Who mended the boat?", model="flan-t5-small").text == "Púa"
+
+
+def test_the_default_reader_says_what_a_short_story_does_not_tell():
+    questions = ["How old was Anton?", "Why did Anton burn the mill?", "Who owned the mill?", "What broke the wheel?"]
+    assert [answer.found for answer in narrkit.ask(STORIES["mill"], questions)] == [False, False, True, True]
+
+
+def test_the_default_models_answer_from_a_long_story():
+    answer = narrkit.ask(NOVEL, "What did the smith melt?")
+    assert ("kettles" in answer.text, answer.evidence[0].chapter) == (True, "CHAPTER III. The Bell")
 
 
 @pytest.mark.parametrize("reader", ["extractive", "parrot"])

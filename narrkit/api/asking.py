@@ -86,13 +86,9 @@ class Asking:
         with progress("Reading", len(questions)) as advance:
             for start in range(0, len(questions), batch_size):
                 batch = questions[start : start + batch_size]
-                answers += map(self._in_original, read(self._reader, batch, self._qa))
+                answers += map(self._book.in_original, read(self._reader, batch, self._qa, verify=True))
                 advance(len(batch))
         return answers
-
-    def _in_original(self, answer: Answer) -> Answer:
-        runners_up = answer.runners_up and tuple(map(self._book.in_original, answer.runners_up))
-        return replace(self._book.in_original(answer), runners_up=runners_up)
 
 
 def tidy_question(question: str) -> str:

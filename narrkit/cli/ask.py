@@ -3,11 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrkit.cli.common import add_config_flags, add_json, print_json, typed_line
+from narrkit.cli.common import add_config_flags, add_json, print_json, spans_as_json, typed_line
 from narrkit.core.errors import InputError
 from narrkit.core.terminal import printable
 
@@ -15,7 +14,8 @@ if TYPE_CHECKING:
     from narrkit.api.asking import Asking
     from narrkit.core.records import Answer, Span
 
-_DOUBT = "The story does not seem to say. Best guess: "
+_NOT_FOUND = "The story does not seem to say."
+_PASSAGES_SHOWN = 2
 _MAX_FILE_NAME_LENGTH = 255
 
 
@@ -98,14 +98,26 @@ def _converse(asking: "Asking", explain: bool) -> None:
 
 
 def _as_text(answer: "Answer", explain: bool) -> str:
-    doubt = "" if answer.found else _DOUBT
-    lines = [f"A: {doubt}{answer.text}{_score(answer) if explain else ''}"]
+    text = f"{answer.text}{_score(answer) if explain else ''}"
+    guess = f" Best guess: {text}" if answer.text else ""
+    if answer.found:
+        lines = [f"A: {text}"]
+    elif passages := _best_passages(answer):  # they are worth more than the guess
+        lines = [f"A: {_NOT_FOUND} These passages come closest:"]
+        lines += [f"   > {_quoted(span)}" for span in passages]
+        lines += [f"  {guess}"] if guess else []
+    else:
+        lines = [f"A: {_NOT_FOUND}{guess}"]
     lines += [f"   > {_quoted(span)}" for span in answer.evidence]
     if explain:
         for other in answer.runners_up or ():
             lines.append(f"   or: {other.text}{_score(other)}")
             lines += [f"       > {_quoted(span)}" for span in other.evidence]
     return printable("\n".join(lines))
+
+
+def _best_passages(answer: "Answer") -> "Sequence[Span]":
+    return answer.retrieval.spans[:_PASSAGES_SHOWN] if answer.retrieval else ()
 
 
 def _score(answer: "Answer") -> str:
@@ -118,11 +130,10 @@ def _quoted(span: "Span") -> str:
 
 
 def _as_json(answer: "Answer", explain: bool) -> dict[str, object]:
-    evidence = [asdict(span) for span in answer.evidence]
-    for span in evidence:
-        if span["chapter"] is None:
-            del span["chapter"]
-    record: dict[str, object] = {"answer": answer.text, "evidence": evidence, "found": answer.found}
+    record: dict[str, object] = {"answer": answer.text, "evidence": spans_as_json(answer.evidence)}
+    record["found"] = answer.found
+    if not answer.found and answer.retrieval:
+        record["passages"] = spans_as_json(_best_passages(answer))
     # On a short story the score is only the reader's own confidence, which is no probability of being right.
     if explain or answer.runners_up is not None:
         record["score"] = answer.score

@@ -6,11 +6,13 @@ import sys
 from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from importlib import import_module
 from typing import Any
 
 from narrkit.cli.config import add_config_dir, print_config
 from narrkit.core.errors import InputError
+from narrkit.core.records import Span
 from narrkit.core.terminal import printable
 from narrkit.export.tables import as_csv, as_latex, as_markdown
 from narrkit.export.tables import interval as interval
@@ -88,6 +90,11 @@ def print_formatted(
 def print_json(document: object) -> None:
     text = json.dumps(document, indent=2, ensure_ascii=False)
     print(_CONTROLS_THAT_JSON_KEEPS.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def spans_as_json(spans: Iterable[Span]) -> list[dict[str, object]]:
+    """A span has the key `chapter` only if it is in one."""
+    return [{key: value for key, value in asdict(span).items() if value is not None} for span in spans]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

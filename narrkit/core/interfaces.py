@@ -75,6 +75,15 @@ class Reader(Component):
         methods = dict.fromkeys(reader.choosing() for reader in wrapped_readers(self).values())
         return "+".join(methods) or "nearest"
 
+    def answerable(self, questions: Sequence[Question]) -> list[bool | None]:
+        """Whether each passage answers its question, or None if it cannot tell. `ask` uses this on a short story.
+
+        By default it asks the first reader that it wraps.
+        """
+        for reader in wrapped_readers(self).values():
+            return reader.answerable(questions)
+        return [None] * len(questions)
+
     def prompt_text(self, question: Question) -> str | None:
         """Exactly what its model is given for a question, if it has a prompt."""
         return None
@@ -84,6 +93,8 @@ class Retriever(Component):
     """Finds the passages of a long story that a question needs."""
 
     KIND = "retriever"
+    needs_references: ClassVar[bool] = False
+    """Whether it is an oracle, which is shown the questions' references."""
 
     @abstractmethod
     def retrieve(self, questions: Sequence[Question], count: int) -> list[list[Passage]]:
@@ -217,8 +228,9 @@ def model_name(model: Any) -> str:
 
 
 def direction_of(evaluator: type[Evaluator], metric: str) -> str | None:
-    """Whether `higher` or `lower` is better, if the evaluator's class says so of that metric."""
+    """Whether `higher` or `lower` is better, if the evaluator's class says so of that metric, at any `@k`."""
+    names = {metric, metric.partition("@")[0]}
     for direction, metrics in (("higher", evaluator.higher_is_better), ("lower", evaluator.lower_is_better)):
-        if isinstance(metrics, tuple | list) and metric in metrics:  # a plugin may have a setting of that name
+        if isinstance(metrics, tuple | list) and names.intersection(metrics):  # a plugin may have such a setting
             return direction
     return None

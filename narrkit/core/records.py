@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 BLANK = "\ufdd0"
@@ -29,6 +29,14 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Heading(Span):
+    """A heading in a story, with the numbers of the chapter and the part that its text belongs to."""
+
+    chapter_number: int | None = None
+    part_number: int | None = None
+
+
+@dataclass(frozen=True)
 class Question:
     """A question on a passage. Questions that share a `story_id` are resampled together."""
 
@@ -42,6 +50,12 @@ class Question:
     """The options, if it is multiple choice. The right one's text is then the reference."""
     headings: tuple[Span, ...] = ()
     """The headings in the passage, in order, each with the `chapter` of the text under it."""
+    reference_spans: tuple[Span, ...] = ()
+    """The parts of the passage that hold the answer, if the dataset marks them."""
+
+    def without_references(self) -> Self:
+        """The question as a reader may see it."""
+        return replace(self, references=(), reference_spans=())
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,14 @@ class Passage:
 
     span: Span
     relevance: float
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """The `spans` of a story that a retriever gave for a question, the best first, when asked for `depth` of them."""
+
+    spans: tuple[Span, ...]
+    depth: int
 
 
 @dataclass(frozen=True)
@@ -67,6 +89,17 @@ class Answer:
     """If it was chosen among the answers from a long story's passages, the next best of them."""
     reply: str | None = field(default=None, compare=False)
     """The model's raw reply, if the answer was taken out of one."""
+    retrieval: Retrieval | None = field(default=None, compare=False, repr=False)
+    """The passages that were retrieved, if the story was searched."""
+
+    def with_spans(self, convert: Callable[[tuple[Span, ...]], tuple[Span, ...]]) -> Self:
+        """The answer with its evidence, its runners-up's and its retrieved passages converted."""
+        return replace(
+            self,
+            evidence=convert(self.evidence),
+            runners_up=self.runners_up and tuple(other.with_spans(convert) for other in self.runners_up),
+            retrieval=self.retrieval and replace(self.retrieval, spans=convert(self.retrieval.spans)),
+        )
 
 
 @dataclass(frozen=True)
@@ -122,6 +155,8 @@ class Prediction:
     references: tuple[str, ...] = ()
     question: Question | None = None
     story: Story | None = None
+    retrieval: Retrieval | None = None
+    """The passages that were retrieved for the question, if its story was searched."""
 
 
 class JudgedScores(dict[str, float]):

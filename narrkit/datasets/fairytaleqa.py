@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from narrkit.core.errors import InputError
-from narrkit.core.records import Question
+from narrkit.core.records import Question, Span
 from narrkit.datasets.benchmark import Benchmark
 from narrkit.datasets.downloads import GitHubRepository, HubRepository
 from narrkit.datasets.hub_files import columns_of, rows_in
@@ -16,6 +16,7 @@ from narrkit.documents.tables import Row, read_table
 # The first answer of each of the two writers. The other answer columns are further parts of those answers.
 _REFERENCES = ("answer1", "answer4")
 _SLICES = {"element": "attribute1", "explicitness": "ex_or_im1", "scope": "local_or_sum"}
+_SECTION_BREAK = "\n\n"
 _HUB_COLUMNS = ("story_name", "story_section", "question", "answer1")
 _HUB_REFERENCES = ("answer1", "answer2")
 _HUB_SLICES = {"element": "attribute", "explicitness": "ex_or_im", "scope": "local_or_sum"}
@@ -66,10 +67,18 @@ class FairytaleQA(Benchmark):
     def _on_one_tale(self, file: Path) -> Iterator[Question]:
         tale = file.name.removesuffix("-questions.csv")
         sections = {row.get("section"): row.get("text") for row in read_table(_story_file(file), ["section", "text"])}
-        story = "\n\n".join(sections.values())
+        story = _SECTION_BREAK.join(sections.values())
+        spans, start = {}, 0
+        for name, text in sections.items():
+            spans[name] = Span.of(story, start, start + len(text))
+            start += len(text) + len(_SECTION_BREAK)
         for number, row in enumerate(read_table(file, ["cor_section", "question", *_REFERENCES]), start=1):
-            cited = _cited_text(row, sections)
-            yield _question(row, story if self.context == "story" else cited, tale, number, _REFERENCES, _SLICES)
+            cited = _cited_sections(row, spans)
+            question = _question(row, story, tale, number, _REFERENCES, _SLICES)
+            if self.context == "story":
+                yield replace(question, reference_spans=cited)
+            else:
+                yield replace(question, passage=_SECTION_BREAK.join(span.text for span in cited))
 
 
 def _from_hub(files: list[Path]) -> Iterator[Question]:
@@ -99,10 +108,10 @@ def _story_file(questions: Path) -> Path:
     return split.parent.parent / "section-stories" / split.name / questions.name.replace("-questions.", "-story.")
 
 
-def _cited_text(row: Row, sections: dict[str, str]) -> str:
-    texts = []
+def _cited_sections(row: Row, sections: dict[str, Span]) -> tuple[Span, ...]:
+    cited = []
     for number in map(str.strip, row.require("cor_section").split(",")):
         if number not in sections:
             raise InputError(f"{row.where} cites section {number}, which the tale lacks. Download it again.")
-        texts.append(sections[number])
-    return "\n\n".join(texts)
+        cited.append(sections[number])
+    return tuple(cited)

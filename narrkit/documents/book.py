@@ -1,13 +1,12 @@
 """A story as a reader should see it, with the way back to the text as it was saved."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from narrkit.core.errors import InputError
 from narrkit.core.progress import log
-from narrkit.core.records import Answer, Span
+from narrkit.core.records import Answer, Heading, Span
 from narrkit.documents.document import Document, Range, covers, gaps
 from narrkit.documents.limits import check_length
 from narrkit.documents.normalize import NormalizedText
@@ -40,14 +39,18 @@ class Book:
             self._cut(self._normalized.to_original(end - 1, end).end)
 
     def in_original(self, answer: Answer) -> Answer:
-        """An answer from `passage`, with its evidence at the text's own offsets and in its chapter."""
-        evidence = []
-        for span in answer.evidence:
+        """An answer from `passage`, with all its spans at the text's own offsets and in their chapters."""
+        return answer.with_spans(self.spans_in_original)
+
+    def spans_in_original(self, spans: Sequence[Span]) -> tuple[Span, ...]:
+        """Spans of `passage`, at the text's own offsets and in their chapters."""
+        original = []
+        for span in spans:
             for start, end in self._without_left_out(self._normalized.to_original(span.start, span.end)):
                 reached = bisect_right(self._divisions, start, key=lambda division: division.start)
                 chapter = _chapter_name(self._divisions[reached - 1]) if reached else None
-                evidence.append(Span(start, end, self._text[start:end], chapter))
-        return replace(answer, evidence=tuple(evidence))
+                original.append(Span(start, end, self._text[start:end], chapter))
+        return tuple(original)
 
     def words_in(self, start: int, end: int) -> int:
         """How many words of the story lie between those offsets of the text."""
@@ -81,9 +84,12 @@ class Book:
             for block in pairwise([start, *inner, end]):
                 yield Range(*block)
 
-    def _heading_in_passage(self, division: Division) -> Span:
+    def _heading_in_passage(self, division: Division) -> Heading:
         start, end = self._normalized.from_original(division.heading.start, division.heading.end)
-        return Span(start, end, self.passage[start:end], _chapter_name(division))
+        nested = [division, *division.ancestors()]
+        chapter_number = next((one.number for one in nested if one.kind == "chapter"), None)
+        part_number = next((one.label.number for one in nested if one.is_called_part), None)
+        return Heading(start, end, self.passage[start:end], _chapter_name(division), chapter_number, part_number)
 
     def _without_left_out(self, cited: Range) -> list[Range]:
         """Evidence that runs across a table of contents must not quote it."""

@@ -6,6 +6,7 @@ from narrkit.evaluators.bleu import Bleu
 from narrkit.evaluators.judge import Judge
 from narrkit.evaluators.length import Length
 from narrkit.evaluators.meteor import Meteor
+from narrkit.evaluators.retrieval import RetrievalMetrics
 from narrkit.evaluators.rouge import Rouge
 from narrkit.evaluators.squad import F1, ExactMatch
 from narrkit.evaluators.tellmewhy import TellMeWhyMetrics
@@ -18,6 +19,7 @@ COMPONENTS: dict[str, type[Component]] = {
     "judge": Judge,
     "length": Length,
     "meteor": Meteor,
+    "retrieval": RetrievalMetrics,
     "rouge": Rouge,
     "tellmewhy": TellMeWhyMetrics,
 }

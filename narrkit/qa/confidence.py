@@ -11,8 +11,8 @@ from pydantic import Field
 from narrkit.core.errors import unknown
 from narrkit.core.interfaces import Component
 from narrkit.core.records import Question
+from narrkit.qa.abstention import is_refusal
 from narrkit.qa.clustering import AnswerCluster
-from narrkit.qa.filters import is_refusal
 from narrkit.qa.passage_answers import PassageAnswer
 from narrkit.text.index import index_of
 from narrkit.text.names import is_name

@@ -70,14 +70,13 @@ def within(outer: Span, inner: Span) -> Span:
     return Span(outer.start + inner.start, outer.start + inner.end, inner.text)
 
 
-def with_chapters(answer: Answer, headings: Sequence[Span]) -> Answer:
-    """The answer, with the chapter of each piece of its evidence and of its runners-up's."""
-    evidence = []
-    for span in answer.evidence:
+def with_chapters(spans: Sequence[Span], headings: Sequence[Span]) -> tuple[Span, ...]:
+    """The spans, each with the chapter that it starts in."""
+    placed = []
+    for span in spans:
         passed = bisect_right(headings, span.start, key=lambda heading: heading.start)
-        evidence.append(replace(span, chapter=headings[passed - 1].chapter) if passed else span)
-    runners_up = answer.runners_up and tuple(with_chapters(other, headings) for other in answer.runners_up)
-    return replace(answer, evidence=tuple(evidence), runners_up=runners_up)
+        placed.append(replace(span, chapter=headings[passed - 1].chapter) if passed else span)
+    return tuple(placed)
 
 
 def overlaps(sentence: Span, spans: Sequence[Span]) -> bool:

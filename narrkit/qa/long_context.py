@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from narrkit.core.interfaces import SHORT_PASSAGE, Reader, Retriever
-from narrkit.core.records import Answer, Question, Span
+from narrkit.core.records import Answer, Question, Retrieval, Span
+from narrkit.qa.abstention import with_found
 from narrkit.qa.excerpts import Excerpt, longest_excerpt, read_excerpts
-from narrkit.qa.filters import is_refusal
 from narrkit.qa.pipeline import retrieve
 from narrkit.qa.sliding_window import fits_whole
-from narrkit.text.index import index_of
 
 DEFAULT_BUDGET = 40_000
 
@@ -28,20 +27,26 @@ def read_at_once(
     reader: Reader, retriever: Retriever, questions: Sequence[Question], budget: int | None
 ) -> list[Answer]:
     """The reader's own answers. With no vote to go by, the score is the reader's confidence."""
-    excerpts = [_excerpt(reader, retriever, question, budget) for question in questions]
+    retrievals = [_retrieval(reader, retriever, question, budget) for question in questions]
+    questions = [question.without_references() for question in questions]
+    excerpts = [_excerpt(reader, *pair, budget) for pair in zip(questions, retrievals, strict=True)]
+    own_answers = read_excerpts(reader, questions, excerpts)
     answers = []
-    for question, answer in zip(questions, read_excerpts(reader, questions, excerpts), strict=True):
-        if is_refusal(answer.text) and answer.text not in question.choices:
-            answer = replace(answer, evidence=(), found=False)
-        is_relevant = index_of(question.passage).covers(question.text)
-        answers.append(replace(answer, found=answer.found and is_relevant, runners_up=()))
+    for question, answer, retrieval in zip(questions, own_answers, retrievals, strict=True):
+        answers.append(replace(with_found(question, answer), runners_up=(), retrieval=retrieval))
     return answers
 
 
-def _excerpt(reader: Reader, retriever: Retriever, question: Question, budget: int | None) -> Excerpt:
-    story = question.passage
-    if takes_whole(reader, question, budget):
-        return Excerpt(story, [Span.of(story, 0, len(story))])
-    budget = budget or DEFAULT_BUDGET
-    (passages,) = retrieve(retriever, [question], max(budget // _MIN_USUAL_PASSAGE_LENGTH, 1))
-    return longest_excerpt(reader, question, [passage.span for passage in passages], budget)
+def _retrieval(reader: Reader, retriever: Retriever, question: Question, budget: int | None) -> Retrieval | None:
+    """Enough passages to fill the budget, or None if the reader takes the whole story."""
+    if takes_whole(reader, question.without_references(), budget):
+        return None
+    depth = max((budget or DEFAULT_BUDGET) // _MIN_USUAL_PASSAGE_LENGTH, 1)
+    (passages,) = retrieve(retriever, [question], depth)
+    return Retrieval(tuple(passage.span for passage in passages), depth)
+
+
+def _excerpt(reader: Reader, question: Question, retrieval: Retrieval | None, budget: int | None) -> Excerpt:
+    if retrieval is None:
+        return Excerpt(question.passage, [Span.of(question.passage, 0, len(question.passage))])
+    return longest_excerpt(reader, question, retrieval.spans, budget or DEFAULT_BUDGET)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from narrkit.config.build import load, name_of
@@ -11,6 +12,7 @@ from narrkit.core.errors import NarrkitError
 from narrkit.core.interfaces import SHORT_PASSAGE, Component, Reader, Retriever
 from narrkit.core.records import Answer, Passage, Question
 from narrkit.qa.evidence import with_chapters
+from narrkit.qa.places import place_of
 from narrkit.qa.sliding_window import read_whole
 
 WHOLE = "whole"
@@ -31,6 +33,11 @@ class Strategy(Component):
 
     KIND = "qa"
 
+    @property
+    def needs_references(self) -> bool:
+        """Whether it holds an oracle. It is then shown the references, and must keep them from the reader."""
+        return False
+
     @abstractmethod
     def answer(self, reader: Reader, questions: Sequence[Question]) -> list[Answer]:
         """One answer for each question, in order, with its evidence at the story's offsets."""
@@ -44,27 +51,37 @@ class Strategy(Component):
         return ReadingPlan(",".join(filter(None, [name_of(self), self.signature()])), len(question.passage))
 
 
-def read(reader: Reader, questions: Sequence[Question], qa: Strategy | None = None) -> list[Answer]:
+def read(
+    reader: Reader, questions: Sequence[Question], qa: Strategy | None = None, *, verify: bool = False
+) -> list[Answer]:
     """Have a reader answer questions on stories of any length, with evidence.
 
-    A story of up to 8,000 characters is read whole. A longer one goes to the strategy `qa`, by default the vote.
-    The reader is never shown a question's references.
+    A story of up to 8,000 characters is read whole. A longer one goes to the strategy `qa`, by default the vote, and
+    is read only at the place that the question names, if it names one. The reader is never shown the references.
+
+    With `verify`, the reader is also asked whether a short story answers the question at all. That makes `found` more
+    exact, and takes about as long again.
     """
-    questions = [replace(question, references=()) for question in questions]
-    on_short = [question for question in questions if not is_long(question)]
-    on_long = [question for question in questions if is_long(question)]
-    short_answers = iter(read_whole(reader, on_short))
-    long_answers = iter(_read_long(reader, on_long, qa) if on_long else [])
+    places = [place_of(question, reader) if is_long(question) else None for question in questions]
+    narrowed = [place.question if place else question for question, place in zip(questions, places, strict=True)]
     answers = []
-    for question in questions:
-        answer = next(long_answers if is_long(question) else short_answers)
-        answers.append(with_chapters(answer, question.headings))
+    for question, place, answer in zip(questions, places, _read(reader, narrowed, qa, verify), strict=True):
+        in_story = place.in_story(answer) if place else answer
+        answers.append(in_story.with_spans(partial(with_chapters, headings=question.headings)))
     return answers
+
+
+def _read(reader: Reader, questions: Sequence[Question], qa: Strategy | None, verify: bool) -> list[Answer]:
+    on_short = [question.without_references() for question in questions if not is_long(question)]
+    on_long = [question for question in questions if is_long(question)]
+    short_answers = iter(read_whole(reader, on_short, verify))
+    long_answers = iter(_read_long(reader, on_long, qa) if on_long else [])
+    return [next(long_answers if is_long(question) else short_answers) for question in questions]
 
 
 def reading_plan(reader: Reader, question: Question, qa: Strategy | None = None) -> ReadingPlan:
     """How `read` will go about a question."""
-    question = replace(question, references=())
+    question = question.without_references()
     if is_long(question):
         return (qa or load(Strategy, "vote")).plan(reader, question)
     return ReadingPlan(WHOLE if reader.fits(question) else "windows", len(question.passage))
@@ -72,6 +89,8 @@ def reading_plan(reader: Reader, question: Question, qa: Strategy | None = None)
 
 def _read_long(reader: Reader, questions: Sequence[Question], qa: Strategy | None) -> list[Answer]:
     strategy, reader = (qa or load(Strategy, "vote")).resolve(reader)
+    if not strategy.needs_references:
+        questions = [question.without_references() for question in questions]
     return strategy.answer(reader, questions)
 
 

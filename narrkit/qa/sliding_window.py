@@ -7,16 +7,16 @@ from dataclasses import replace
 from narrkit.core.errors import InputError
 from narrkit.core.interfaces import SHORT_PASSAGE, Reader
 from narrkit.core.records import Answer, Passage, Question, Span
+from narrkit.qa.abstention import readers_verdicts, with_found
 from narrkit.qa.evidence import cite, relevances, within
 from narrkit.qa.passage_answers import PassageAnswer, read_passages
-from narrkit.text.index import index_of
 from narrkit.text.sentences import sentences
 
 _OVERLAP = 0.15
 """The share of a window's sentences that the next one reads again."""
 
 
-def read_whole(reader: Reader, questions: Sequence[Question]) -> list[Answer]:
+def read_whole(reader: Reader, questions: Sequence[Question], verify: bool = False) -> list[Answer]:
     """Each question's most relevant window is read first, and then only those that could still give a better answer."""
     passages = [_windows_with_relevance(reader, question) for question in questions]
     most_relevant = [[max(own, key=lambda passage: passage.relevance)] for own in passages]
@@ -26,15 +26,15 @@ def read_whole(reader: Reader, questions: Sequence[Question]) -> list[Answer]:
     for question, first, later in zip(questions, first_readings, later_readings, strict=True):
         readings = sorted([first, *later], key=lambda reading: reading.passage.span.start)
         answers.append(_most_confident(question, readings))
-    return answers
+    verdicts = readers_verdicts(reader, questions, answers) if verify else [None] * len(questions)
+    return list(map(with_found, questions, answers, verdicts))
 
 
 def _most_confident(question: Question, readings: Sequence[PassageAnswer]) -> Answer:
     """The answer with the highest product of the reader's confidence and its passage's relevance."""
     best = max(readings, key=_rank)
     evidence = cite(question.text, best.answer, best.passage.span)
-    found = index_of(question.passage).covers(question.text) and best.answer.found and bool(best.answer.text)
-    return replace(best.answer, evidence=tuple(evidence), found=found)
+    return replace(best.answer, evidence=tuple(evidence))
 
 
 def _rank(reading: PassageAnswer) -> tuple[bool, float]:

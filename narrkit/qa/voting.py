@@ -10,7 +10,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from narrkit.config.build import load_kind, name_of, parts, slot
 from narrkit.config.schema import settings_of
 from narrkit.core.interfaces import Reader, Retriever, wrapped_readers
-from narrkit.core.records import Answer, Question, Span
+from narrkit.core.records import Answer, Question, Retrieval, Span
 from narrkit.models.model import Model
 from narrkit.qa.clustering import AnswerCluster, Chooser
 from narrkit.qa.confidence import Doubt
@@ -29,10 +29,11 @@ _MAX_RUNNERS_UP = 3
 
 @dataclass(frozen=True)
 class VoteResult:
-    """The answer from each passage, and the clusters of those answers, the best first."""
+    """The answer from each passage, the clusters of those answers, the best first, and all that was retrieved."""
 
     readings: list[PassageAnswer]
     clusters: list[AnswerCluster]
+    retrieval: Retrieval
 
 
 @dataclass
@@ -59,6 +60,10 @@ class Voting(Strategy):
     def signature(self) -> str:
         return f"{name_of(self.retriever)},passages={self.passages}"
 
+    @property
+    def needs_references(self) -> bool:
+        return self.retriever.needs_references
+
     def resolve(self, reader: Reader) -> tuple["Voting", Reader]:
         # A reader with no model should need no download, and the confidence was not fitted to its scores.
         has_model = any(isinstance(part, Model) for part in parts(reader))
@@ -75,7 +80,7 @@ class Voting(Strategy):
         return ReadingPlan(f"excerpt,{name_of(self.retriever)},budget={budget}", min(budget, len(question.passage)))
 
     def answer(self, reader: Reader, questions: Sequence[Question]) -> list[Answer]:
-        is_at_once = [has_long_context(reader, question) for question in questions]
+        is_at_once = [has_long_context(reader, question.without_references()) for question in questions]
         at_once = [question for question, is_so in zip(questions, is_at_once, strict=True) if is_so]
         own_answers = iter(read_at_once(reader, self.retriever, at_once, self.budget))
         answers = []
@@ -87,6 +92,8 @@ class Voting(Strategy):
         """Read the question's passages, and cluster their answers."""
         search = replace(question, text=" ".join([question.text, *question.choices]))
         (unread,) = retrieve(self.retriever, [search], self.passages)
+        retrieval = Retrieval(tuple(passage.span for passage in unread), self.passages)
+        question = question.without_references()
         readings: list[PassageAnswer] = []
         clusters: list[AnswerCluster] = []
         while unread and not (self.stop_early and _is_decided(clusters, len(unread))):
@@ -96,14 +103,14 @@ class Voting(Strategy):
         if self.last_word:
             readings += last_word(self._last_reader(reader), question, clusters, self.last_word)
             clusters = self.chooser.rank(question, readings)
-        return VoteResult(readings, clusters)
+        return VoteResult(readings, clusters, retrieval)
 
     def _last_reader(self, reader: Reader) -> Reader:
         return reader
 
     def _result(self, question: Question, result: VoteResult) -> Answer:
         if not result.clusters:
-            return Answer("", 0.0, found=False, runners_up=())
+            return Answer("", 0.0, found=False, runners_up=(), retrieval=result.retrieval)
         winner, *others = result.clusters
         score = self.doubt.score(question, winner, result.readings)
         # The confidence is fitted to winners. A runner-up gets the winner's score, scaled by their shares of the vote.
@@ -113,7 +120,7 @@ class Voting(Strategy):
         ]
         found = self.doubt.is_found(question, score)
         reply = winner.votes[0].reading.answer.reply
-        return Answer(winner.text, score, _evidence(winner), found, tuple(runners_up), reply)
+        return Answer(winner.text, score, _evidence(winner), found, tuple(runners_up), reply, result.retrieval)
 
 
 @dataclass

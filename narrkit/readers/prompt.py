@@ -15,6 +15,7 @@ from narrkit.core.storage import digest
 from narrkit.models.info import ModelInfo
 from narrkit.models.model import Model
 from narrkit.qa.multiple_choice import LETTERS, as_option, option_lettered, option_picked
+from narrkit.readers.answerability import answerable
 from narrkit.readers.few_shot import Examples
 from narrkit.readers.option_order import shuffled
 from narrkit.readers.option_scoring import Normalization, ScoringRequest, likeliest_options
@@ -126,6 +127,9 @@ class PromptReader(Reader):
         scored = iter(self._score([question for question in questions if self._is_scored(question)]))
         generated = iter(self._generate([question for question in questions if not self._is_scored(question)]))
         return [next(scored if self._is_scored(question) else generated) for question in questions]
+
+    def answerable(self, questions: Sequence[Question]) -> list[bool | None]:
+        return answerable(self.model, questions)
 
     def _score(self, questions: Sequence[Question]) -> list[Answer]:
         requests = []

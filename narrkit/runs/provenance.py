@@ -17,7 +17,7 @@ from narrkit.core.interfaces import Component, Evaluator, Reader
 from narrkit.core.storage import digest
 from narrkit.models.devices import cores
 from narrkit.models.preflight import models_of
-from narrkit.qa.pipeline import WHOLE, is_long
+from narrkit.qa.pipeline import WHOLE, is_long, reading_plan
 from narrkit.registry.entries import FILE_VERSION, installed
 
 Provenance = dict[str, Any]
@@ -59,7 +59,7 @@ def _reading_methods(job: Job, items: Sequence[Any]) -> list[str]:
     if "qa" not in job.components:
         return []
     reader, qa = job.components["reader"], job.components["qa"]
-    return sorted({qa.plan(reader, question).method for question in items if is_long(question)})
+    return sorted({reading_plan(reader, question, qa).method for question in items if is_long(question)})
 
 
 def _protocol(evaluator: Evaluator) -> str:

@@ -9,7 +9,7 @@ from narrkit.config.job import Job
 from narrkit.core.errors import NarrkitError
 from narrkit.core.interfaces import OnStep
 from narrkit.core.progress import log
-from narrkit.core.records import Answer, Ending, Prediction, Question, Story
+from narrkit.core.records import Answer, Ending, Prediction, Question, Retrieval, Span, Story
 from narrkit.core.storage import digest
 from narrkit.qa.pipeline import WHOLE, is_long, read, reading_plan
 from narrkit.runs.folder import Line, story_in
@@ -79,7 +79,10 @@ class Answering:
         return answer_line(question, Answer(""))
 
     def prediction(self, question: Question, line: Line) -> Prediction:
-        return Prediction(line["prediction"], question.references, question=question)
+        retrieval = None
+        if "retrieved" in line:
+            retrieval = Retrieval(_spans(question.passage, line["retrieved"]), line["retrieval_depth"])
+        return Prediction(line["prediction"], question.references, question=question, retrieval=retrieval)
 
     def item(self, line: Line, passages: Mapping[str, str]) -> Question:
         return Question(
@@ -90,6 +93,7 @@ class Answering:
             references=tuple(line["references"]),
             slices=line["slices"],
             choices=tuple(line.get("choices", ())),
+            reference_spans=_spans(passages[line["passage_id"]], line.get("reference_spans", ())),
         )
 
     def passages(self, questions: Sequence[Question]) -> dict[str, str]:
@@ -111,7 +115,7 @@ def answer_line(question: Question, answer: Answer) -> Line:
         "passage_id": passage_id,
         "question": question.text,
         "prediction": answer.text,
-        "evidence": [[span.start, span.end] for span in answer.evidence],
+        "evidence": _offsets(answer.evidence),
         "references": list(question.references),
         "slices": slices_of(question),
     }
@@ -119,11 +123,24 @@ def answer_line(question: Question, answer: Answer) -> Line:
         line["reply"] = answer.reply
     if question.choices:
         line["choices"] = list(question.choices)
+    if question.reference_spans:
+        line["reference_spans"] = _offsets(question.reference_spans)
+    if answer.retrieval:
+        line["retrieved"] = _offsets(answer.retrieval.spans)
+        line["retrieval_depth"] = answer.retrieval.depth
     if answer.runners_up is not None:  # it comes from a long story
         line["score"] = answer.score
         line["found"] = answer.found
         line["chapters"] = [span.chapter for span in answer.evidence]
     return line
+
+
+def _offsets(spans: Sequence[Span]) -> list[list[int]]:
+    return [[span.start, span.end] for span in spans]
+
+
+def _spans(passage: str, offsets: Sequence[Sequence[int]]) -> tuple[Span, ...]:
+    return tuple(Span.of(passage, start, end) for start, end in offsets)
 
 
 @lru_cache(maxsize=8)  # a book is hashed once for all its questions

@@ -109,7 +109,7 @@ class RetrieverTrial(Trial):
         if sample is LONG:
             return _question(sample)
         chapter = f"{sample.passage}\n\n{filler(50)}"
-        return Question(sample.question, "\n\n".join([chapter] * (_PASSAGES_ASKED_FOR + 2)))
+        return _question(sample._replace(passage="\n\n".join([chapter] * (_PASSAGES_ASKED_FOR + 2))))
 
     def call(self, items: Sequence[Question]) -> Any:
         return self.retriever.retrieve(items, _PASSAGES_ASKED_FOR)

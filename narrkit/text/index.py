@@ -17,7 +17,7 @@ import numpy as np
 
 from narrkit.core.records import Passage, Span
 from narrkit.text.sentences import sentences
-from narrkit.text.words import stem, words
+from narrkit.text.words import content_words, stem, words
 
 _MIN_RELEVANCE = 0.3
 _REACH = 300
@@ -31,6 +31,7 @@ _CHARACTERS_AFTER = 550
 _QUESTION_WORDS = frozenset(
     words("what who whom whose why how when where which did do does didn couldn wasn s t will feel felt")
 ) | {"happen", "happened", "happens"}
+_GENERAL_WORDS = "story book novel tale happen summarize summarise end ending finish conclude begin beginning start"
 
 
 class _Term(NamedTuple):
@@ -71,7 +72,7 @@ class Index:
 
     def covers(self, question: str) -> bool:
         """Whether some part of the text has enough of the question's words to hold an answer."""
-        return self.best_relevance(question) >= _MIN_RELEVANCE
+        return is_general(question) or self.best_relevance(question) >= _MIN_RELEVANCE
 
     def idf(self, word_stem: str) -> float:
         """BM25's inverse document frequency, over sentences."""
@@ -113,6 +114,11 @@ class Index:
         marks = np.concatenate([[-np.inf], self._middles[numbers], [np.inf]])
         following = marks.searchsorted(self._middles)
         return np.minimum(marks[following] - self._middles, self._middles - marks[following - 1])
+
+
+def is_general(question: str) -> bool:
+    """Whether a question could be asked of any story, as "How does the book end?" can."""
+    return content_words(question) <= content_words(_GENERAL_WORDS)
 
 
 @lru_cache(maxsize=2)  # the questions on one text come together

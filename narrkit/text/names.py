@@ -1,7 +1,7 @@
-"""Finds the names in a text, and tells when two names belong to one character."""
+"""Finds the names in a text."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from narrkit.text.words import STOP_WORDS, words
 
 _CAPITALIZED = re.compile(r"\b(?:O['’])?[^\W\d_a-z][^\W\d_]+")
 _IN_MID_SENTENCE = re.compile(r"(?<=[^\W\d_]\s)|(?<=[,;]\s)|(?<=\b(?:Mr|Ms|Dr)\.\s)|(?<=\bMrs\.\s)")
-_NEXT_NAME = re.compile(rf" ({_CAPITALIZED.pattern})")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]+")
 _WORD_WITH_TITLE = re.compile(r"(?:\b(?:Mrs?|Dr)\b\.? ?)?\b(?P<word>\w+)")
 _TITLES = frozenset(words("mr mrs ms miss dr sir lady lord"))
@@ -32,7 +31,6 @@ _NOBODY = "someone"
 
 class _Mention(NamedTuple):
     name: str
-    end: int
     is_in_mid_sentence: bool
 
 
@@ -57,7 +55,7 @@ def _mentions(text: str) -> Iterator[_Mention]:
         else:
             is_a_name = not is_english_word(word)
         if is_a_name:
-            yield _Mention(name, match.end(), is_in_mid_sentence)
+            yield _Mention(name, is_in_mid_sentence)
 
 
 class Cast:
@@ -71,11 +69,6 @@ class Cast:
         for word, count in capitalized.items():
             if count >= _MIN_MENTIONS and count > 2 * lower_case[word]:
                 self.mentions[word] = count
-        self._first_names_of: dict[str, set[str]] = defaultdict(set)
-        for mention in mentions:
-            surname = _NEXT_NAME.match(story, mention.end)
-            if surname and mention.name.casefold() in self.mentions:
-                self._first_names_of[surname[1].casefold()].add(mention.name.casefold())
 
     def names_in(self, text: str) -> set[str]:
         return self.mentions.keys() & words(text)
@@ -87,22 +80,6 @@ class Cast:
             return _NOBODY if match["word"].casefold() in self.mentions else match[0]
 
         return re.sub(rf"{_NOBODY}(?: {_NOBODY})+", _NOBODY, _WORD_WITH_TITLE.sub(anonymous, question))
-
-    def same_character(self, one: str, other: str) -> bool:
-        """True of "Petra", "Petra Voss" and "Miss Voss", if she is the only Voss. Never of Mr and Mrs Voss."""
-        if not (is_name(one) and is_name(other)) or have_other_titles(one, other):
-            return False
-        ours, theirs = self._full_name(one), self._full_name(other)
-        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
-
-    def _full_name(self, name: str) -> set[str]:
-        """The name's words, and the first name if it is a surname that only one character has."""
-        parts = set(words(name)) - _TITLES
-        if len(parts) == 1 and "mrs" not in words(name):  # a wife may go by her husband's name alone
-            first_names = self._first_names_of.get(min(parts), set())
-            if len(first_names) == 1:
-                return parts | first_names
-        return parts
 
 
 @lru_cache(maxsize=2)  # the questions on one story come together

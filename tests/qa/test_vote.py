@@ -54,47 +54,31 @@ def voted(reader, *overrides):
     return narrkit.ask(DAYS, "Who fed the goat?", *overrides, reader=reader, retriever=Days())
 
 
-def test_the_names_of_one_character_vote_together():
-    answers = ["Anton", "Anton", "Petra", "Miss Voss", "Petra Voss", "Voss"]
-    assert ranked("Who left?", *answers) == ["Petra Voss", "Anton"]
-    assert ranked("Who left?", "Mr. Holt", "Mrs. Holt") == ["Mr. Holt", "Mrs. Holt"]
-    assert ranked("Who left?", "John Holt", "Ezra Holt") == ["John Holt", "Ezra Holt"]
+def test_answers_agree_by_their_content_words():
+    assert ranked("Who left?", "Anton", "Anton", "Petra", "Miss Voss", "Petra Voss", "Voss")[0] == "Petra Voss"
+    assert ranked("Who left?", "the cook", "a king", "The King.") == ["a king", "the cook"]
+    assert ranked("Did she leave?", "yes", "no", "No.") == ["no", "yes"]
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "same"),
-    [("Petra", "Miss Voss", True), ("Petra", "Mrs. Voss", False), ("John", "Holt", False), ("John Holt", "Holt", True)],
+    "answers",
+    [["the king", "the queen"], ["Mr. Holt", "Mrs. Holt"], ["Mr. Holt", "Mr. Voss"], ["John Holt", "Ezra Holt"]],
 )
-def test_a_surname_names_a_character_only_if_nobody_else_has_it(one, other, same):
-    assert Cast(VOSSES).same_character(one, other) == same
+def test_an_article_a_title_or_a_surname_is_no_agreement(answers):
+    assert ranked("Who left?", *answers) == answers
 
 
 def test_a_question_loses_only_the_storys_names():
     assert Cast(VOSSES).without_names("Why did Mrs. Petra Voss leave Orsk?") == "Why did someone leave Orsk?"
 
 
-@pytest.mark.parametrize(
-    "wrong", ["unanswerable", "The story does not say.", "", "the mill", "The Flood", "Chapter 4", "(iii)"]
-)
-def test_refusals_headings_and_the_questions_words_are_no_answers(wrong):
-    passage = "The Flood\n\nA storm broke the mill."
-    heading = Span.of(passage, 0, 9)
-    assert ranked("What broke the mill?", wrong, wrong, "a storm", passage=passage, headings=(heading,)) == ["a storm"]
+@pytest.mark.parametrize("refusal", ["unanswerable", "The story does not say.", ""])
+def test_a_refusal_has_no_vote(refusal):
+    assert ranked("What broke the mill?", refusal, refusal, "a storm") == ["a storm"]
 
 
-def test_a_heading_that_the_prose_repeats_and_an_offered_alternative_are_answers():
-    passage = "Petra\n\nPetra left."
-    assert ranked("Who left?", "Petra", passage=passage, headings=(Span.of(passage, 0, 5),)) == ["Petra"]
-    assert ranked("Did Petra or Anton leave?", "Anton") == ["Anton"]
-
-
-def test_who_wants_a_person_unless_it_asks_what_someone_is():
-    assert ranked("Who broke it?", "a wheel", "a wheel", "the miller")[0] == "the miller"
-    assert ranked("Who is Slasher?", "a dog", "a dog", "Balthus")[0] == "a dog"
-
-
-def test_a_count_that_the_passage_lacks_loses_to_one_that_it_has():
-    assert ranked("How many goats had she?", "2", "2", "2", "5", passage="She had five goats.") == ["5", "2"]
+def test_an_answer_may_be_one_of_the_questions_words():
+    assert ranked("Who won the duel between Petra and Anton?", "Petra") == ["Petra"]
 
 
 def test_options_that_share_words_do_not_vote_together():
@@ -205,6 +189,17 @@ def test_a_t5_reads_only_a_long_story_in_int8_and_keeps_what_it_has_set_up(tiny)
     questions = [Question("Who?", "Petra ran."), Question("Who?", DAYS)]
     answers = narrkit.read(reader, questions, narrkit.load(Strategy, "quick"))
     assert [answer.text for answer in answers] == ["ready in float32", "ready in int8"]
+
+
+def test_a_guess_comes_after_the_best_passages(cli, tmp_path):
+    (tmp_path / "book.txt").write_text(NOVEL, encoding="utf-8")
+    command = ("ask", "book.txt", "reader=tfidf", "-q", "Which admiral polished sixty golden spoons aboard?")
+    (answer,) = json.loads(cli(*command, "--json").out)
+    best = answer["passages"][0]
+    assert (answer["found"], best["chapter"]) == (False, "CHAPTER V. The Well")
+    assert NOVEL[best["start"] : best["end"]] == best["text"]
+    printed = cli(*command).out
+    assert printed.index("does not seem to say") < printed.index("The twins dug a well") < printed.index("Best guess")
 
 
 def test_explain_shows_scores_and_runners_up_with_their_chapters(cli, tmp_path):

@@ -1,0 +1,50 @@
+"""Decides, without a vote, whether a story tells the answer that a reader gave."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from narrkit.core.errors import NarrkitError
+from narrkit.core.interfaces import Reader
+from narrkit.core.records import Answer, Question, Span
+from narrkit.qa.evidence import around
+from narrkit.text.index import index_of
+
+_REFUSAL = re.compile(
+    r"(?:unanswerable|unknown|no answer|none of the above|n/?a|not enough information|not (?:stated|mentioned|given)"
+    r"|i (?:do not|don't|cannot|can't) (?:know|tell|answer|say)\b.*"
+    r"|(?:the|this) (?:story|text|passage)s? (?:does|do)(?: not|n't) (?:say|mention|state|tell|specify)\b.*)\W*",
+    re.IGNORECASE | re.DOTALL,
+)
+_CONTEXT_LENGTH = 1200
+
+
+def is_refusal(answer: str) -> bool:
+    """Whether a reader's answer is empty, or says that there is none."""
+    return not answer.strip() or bool(_REFUSAL.fullmatch(answer.strip().replace("’", "'")))
+
+
+def with_found(question: Question, answer: Answer, is_answerable: bool | None = None) -> Answer:
+    """The answer, which is not found if it is a refusal or if the question is not answerable.
+
+    Without a verdict on that, a question is answerable if some part of the story has enough of its words.
+    """
+    if is_refusal(answer.text) and answer.text not in question.choices:
+        return replace(answer, evidence=(), found=False)
+    if is_answerable is None:
+        is_answerable = index_of(question.passage).covers(question.text)
+    return replace(answer, found=answer.found and is_answerable)
+
+
+def readers_verdicts(reader: Reader, questions: Sequence[Question], answers: Sequence[Answer]) -> list[bool | None]:
+    """Whether the text around each answer's evidence answers its question, if the reader can tell."""
+    in_context = {}
+    for place, (question, answer) in enumerate(zip(questions, answers, strict=True)):
+        if answer.evidence:
+            story = Span.of(question.passage, 0, len(question.passage))
+            in_context[place] = Question(question.text, around(answer.evidence[0], story, _CONTEXT_LENGTH).text)
+    verdicts = reader.answerable(list(in_context.values())) if in_context else []
+    if len(verdicts) != len(in_context):
+        raise NarrkitError(f"{type(reader).__name__} gave {len(verdicts)} verdicts on {len(in_context)} questions.")
+    by_place = dict(zip(in_context, verdicts, strict=True))
+    return [by_place.get(place) for place in range(len(questions))]

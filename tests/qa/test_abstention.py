@@ -1,0 +1,36 @@
+from dataclasses import dataclass
+
+import pytest
+
+import narrkit
+from narrkit import Answer, Reader
+from samples import STORIES
+
+
+@dataclass
+class Says(Reader):
+    text: str
+    verdict: bool | None = None
+
+    def answer(self, questions):
+        return [Answer(self.text, 0.9) for _ in questions]
+
+    def answerable(self, questions):
+        assert self.text != "never verified"
+        return [self.verdict] * len(questions)
+
+
+@pytest.mark.parametrize("refusal", ["unanswerable", "I don’t know.", "The story does not say who."])
+def test_a_refusal_is_not_found_and_has_no_evidence(refusal):
+    answer = narrkit.ask(STORIES["mill"], "Who owned the mill?", reader=Says(refusal, verdict=True))
+    assert (answer.text, answer.found, answer.evidence) == (refusal, False, ())
+
+
+@pytest.mark.parametrize(("verdict", "found"), [(None, [True, False]), (True, [True, True]), (False, [False, False])])
+def test_the_readers_verdict_takes_the_place_of_word_overlap(verdict, found):
+    questions = ["Who owned the mill?", "Name its proprietor."]
+    assert [answer.found for answer in narrkit.ask(STORIES["mill"], questions, reader=Says("Petra", verdict))] == found
+
+
+def test_an_evaluation_spends_no_time_on_verdicts(quiz):
+    assert narrkit.evaluate(quiz, reader=Says("never verified")).results["failed"] == 0
