@@ -3,8 +3,10 @@
 import csv
 from pathlib import Path
 
+import narrkit
 from narrkit.studies.entropy import SCREENER
 
+PHONE = {"width": 375, "height": 667}
 SCREENER_ANSWERS = {item.prompt: item.expected for item in SCREENER.items}
 
 
@@ -19,9 +21,26 @@ def attentive(text, prompt):
     return "A" if text.index("Rain") < text.index("A fox") else "B"
 
 
-def answer(page, name, choose=attentive, count=None):
-    """Answers the first `count` questions of the open sheet with `choose(the part's text, the prompt)`."""
+def give_name(page, name):
     page.get_by_label("Your name or ID").fill(name)
+    page.get_by_role("button", name="Start").click()
+
+
+def come_back(page, name):
+    give_name(page, name)
+    page.get_by_role("button", name="Yes, continue").click()
+
+
+def contrary(text, prompt):
+    """Passes every check, and otherwise prefers the story with the fox."""
+    if "For this pair only" in text:
+        return attentive(text, prompt)
+    return "B" if attentive(text, prompt) == "A" else "A"
+
+
+def answer(page, choose=attentive, count=None):
+    """Answers the first `count` questions of the open sheet with `choose(the part's text, the prompt)`."""
+    assert page.locator("fieldset").first.is_visible()
     asked = page.evaluate(
         "[...document.querySelectorAll('fieldset')].map(set => "
         "[set.closest('section').textContent, set.querySelector('legend').textContent])"
@@ -31,6 +50,20 @@ def answer(page, name, choose=attentive, count=None):
         "document.querySelectorAll('fieldset')[index].querySelector(`input[value='${answer}']`).click())",
         [choose(text, prompt) for text, prompt in asked[:count]],
     )
+
+
+def checked(page):
+    """The answer to each question, or None."""
+    return page.evaluate(
+        "[...document.querySelectorAll('fieldset')].map(set => set.querySelector(':checked')?.value ?? null)"
+    )
+
+
+def wins():
+    """The wins of sysalpha and of sysbeta on the first question."""
+    first = narrkit.score_study("pairwise", "responses", study="study")[0]
+    by_system = {first["a"]: first["wins_a"], first["b"]: first["wins_b"]}
+    return by_system["sysalpha"], by_system["sysbeta"]
 
 
 def download(page, prefix=""):

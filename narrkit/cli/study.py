@@ -23,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
     create.add_argument("--out", type=Path, metavar="DIR", help="the study's folder")
     create.add_argument("--raters", type=int, metavar="N", help="how many raters see each story, pair or answer")
     create.add_argument("--items", type=int, metavar="N", help="draw at most N endings or questions")
-    create.add_argument("--human", type=Path, metavar="FILE", help="entropy: people's stories, one a line")
+    create.add_argument("--human", type=Path, metavar="FILE", help="entropy, pairwise: people's stories, one a line")
     create.add_argument("--seed", type=int, help="the seed for sampling and ordering the items")
     score.add_argument("--study", type=Path, metavar="DIR", help="the study that the responses are from")
     score.add_argument("--keep-all", action="store_true", default=None, help="exclude no rater")
@@ -61,10 +61,17 @@ def _given_options(args: Namespace) -> dict[str, Any]:
 
 
 def _create(args: Namespace, options: dict[str, Any]) -> None:
+    from narrkit.studies.coverage import as_ranges
+    from narrkit.studies.key import Key
+
     if args.out is None:
         raise InputError("A study needs a folder. Add --out DIR.")
     folder = narrkit.create_study(args.kind, *args.paths, **options)
-    print(f"Give each rater one page from {folder}/public, or use its batch.csv. Keep {folder}/private to yourself.")
+    sheets = Key.read(folder).sheets
+    count = "1 sheet" if len(sheets) == 1 else f"{len(sheets)} sheets"
+    print(f"Made {count} in {folder}/public: {as_ranges(sheets, sheets)}. Give each rater one page.")
+    print("Or upload batch.csv to a crowd platform, and have all the rows of a sheet go to one worker.")
+    print(f"Keep {folder}/private to yourself.")
     if args.kind == "entropy":
         print(f"If you have not yet, first correct the drafts in {folder}/private/questions.csv and run this again.")
 

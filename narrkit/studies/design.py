@@ -14,6 +14,9 @@ from narrkit.documents.tables import Row
 from narrkit.runs.comparability import require_same_items
 from narrkit.runs.folder import Line, Run
 
+HUMAN = "human"
+"""The system that the stories of --human count as."""
+
 
 @dataclass(frozen=True)
 class Item:
@@ -50,6 +53,10 @@ class Design:
     rng: random.Random
     private_folder: Path
     human_stories: Sequence[str]
+
+    @property
+    def systems(self) -> list[str]:
+        return [*self.runs, HUMAN] if self.human_stories else list(self.runs)
 
     @cached_property
     def outputs(self) -> dict[str, dict[str, Line]]:
@@ -114,6 +121,8 @@ class StudyKind(ABC):
                 raise InputError(
                     f"{run.path} is not a {self.rates}'s run, which the {self.name} study needs. Give another."
                 )
+        if design.human_stories and HUMAN in design.runs:
+            raise InputError(f"A run is called '{HUMAN}', as the stories of --human are. Rename its folder.")
 
     @abstractmethod
     def lay_out(self, design: Design) -> list[Sheet]:

@@ -12,12 +12,11 @@ from narrkit.core.progress import log
 from narrkit.core.storage import digest
 from narrkit.documents.tables import Row
 from narrkit.runs.statistics import holm
-from narrkit.studies.design import Design, Item, Part, Sheet, StudyKind
+from narrkit.studies.corrections import corrected_statements
+from narrkit.studies.design import HUMAN, Design, Item, Part, Sheet, StudyKind
 from narrkit.studies.responses import TRUTH, choice, grouped, require_once, require_one_spelling
-from narrkit.studies.statements import corrected_statements
 from narrkit.studies.statistics import MIN_FOR_MEDIAN, binary_entropy, median_estimate
 
-_HUMAN = "human"
 _MIN_RATERS = 5
 _MAX_PATTERN_LENGTH = 4
 _MIN_PATTERN_REPEATS = 10  # an honest rater falls into a given pattern for this long once in a thousand times
@@ -71,8 +70,6 @@ class EntropyStudy(StudyKind):
 
     def check(self, design: Design) -> None:
         super().check(design)
-        if design.human_stories and _HUMAN in design.runs:
-            raise InputError(f"A run is called '{_HUMAN}', as the stories of --human are. Rename its folder.")
         for system, lines in design.outputs.items():
             if not lines:
                 raise InputError(f"Every story of {system} failed, so there is nothing to rate. Run it again.")
@@ -135,7 +132,7 @@ def _draw_stories(design: Design) -> list[_DrawnStory]:
     for system, lines in design.outputs.items():
         texts_by_system[system] = {story_id: line["text"] for story_id, line in lines.items()}
     if design.human_stories:
-        texts_by_system[_HUMAN] = {str(number): text for number, text in enumerate(design.human_stories, start=1)}
+        texts_by_system[HUMAN] = {str(number): text for number, text in enumerate(design.human_stories, start=1)}
 
     # One order for every system, so that runs on the same endings give the same ones.
     ids = sorted(set().union(*texts_by_system.values()))

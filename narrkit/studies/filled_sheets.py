@@ -158,20 +158,46 @@ def decode(sheets: Sequence[FilledSheet], key: Key, kind: StudyKind) -> list[Row
     return rows
 
 
-def failed_checks(sheets: Sequence[FilledSheet], key: Key, kind: StudyKind) -> dict[str, str]:
-    """The raters who got a check wrong or skipped it, each with the reason."""
-    checks: dict[tuple[str, int], dict[str, object]] = defaultdict(dict)
-    for code, entry in key.items.items():
-        if entry.expected is not None:
-            for edition in entry.editions:
-                checks[entry.sheet, edition][code] = kind.answers[entry.expected.casefold()]
+@dataclass(frozen=True)
+class FailedChecks:
+    """The raters who failed the items that check them."""
 
+    reasons: dict[str, str]
+    advice: str = ""
+    """What to do about those who may never have been shown the items."""
+
+
+def failed_checks(sheets: Sequence[FilledSheet], key: Key, kind: StudyKind) -> FailedChecks:
+    """The raters who got a check wrong or have no answer to it."""
+    codes_by_page = key.codes_by_page()
+    wrong: Counter[str] = Counter()
     missed: Counter[str] = Counter()
     for filled in sheets:
-        for code, expected in checks[filled.sheet, _edition_of(filled, key)].items():
-            if code not in filled.responses or filled.responses[code].answer != expected:
+        for code in codes_by_page[filled.sheet, _edition_of(filled, key)]:
+            expected = key.items[code].expected
+            if expected is None:
+                continue
+            if code not in filled.responses:
                 missed[filled.rater] += 1
-    return {rater: f"missed {count} of the {kind.check_name}'s answers" for rater, count in missed.items()}
+            elif filled.responses[code].answer != kind.answers[expected.casefold()]:
+                missed[filled.rater] += 1
+                wrong[filled.rater] += 1
+
+    reasons = {}
+    for rater, count in missed.items():
+        if wrong[rater]:
+            reasons[rater] = f"missed {count} of the {kind.check_name}'s answers"
+        else:
+            reasons[rater] = f"has no row for {count} of the {kind.check_name}'s questions"
+    unchecked = len(missed) - len(wrong)
+    if not unchecked:
+        return FailedChecks(reasons)
+    advice = (
+        f"{unchecked} raters have no rows for some or all of the {kind.check_name}, and may never have seen it. "
+        "That happens when a crowd platform gives a sheet's rows to different workers. "
+        "All the rows with the same `sheet` must go to one worker."
+    )
+    return FailedChecks(reasons, advice)
 
 
 def _edition_of(filled: FilledSheet, key: Key) -> int:

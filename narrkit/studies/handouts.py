@@ -1,5 +1,6 @@
 """Writes what raters are given: a page for each sheet, and all the sheets as one batch for a crowd platform."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from narrkit.documents.tables import read_table
 from narrkit.export.tables import as_csv
 from narrkit.report.html import render
 from narrkit.studies.design import Item, Part, Sheet, StudyKind
-from narrkit.studies.key import Entry
+from narrkit.studies.key import Entry, Key
 from narrkit.studies.responses import CODED_COLUMNS
 
 BYTE_ORDER_MARK = "\ufeff"
@@ -26,6 +27,8 @@ class CodedPart:
 
     part: Part
     items: dict[str, Item]
+    answer_keys: dict[str, str]
+    """By code, the name under which a browser keeps the answer. Unlike a code, it stays when other items move."""
 
 
 class Handouts:
@@ -48,14 +51,23 @@ class Handouts:
                 entries[code] = Entry(name, place, item.facts, item.expected, item.prompt)
         return entries
 
-    def require_no_answers_in(self, folder: Path) -> None:
-        """Raise an error if writing into the folder would overwrite a batch that someone has filled in."""
+    def require_no_work_in(self, folder: Path, key: Key) -> None:
+        """Raise an error if writing into the folder would overwrite a batch that someone has filled in or reworded."""
         batch = folder / "batch.csv"
-        if batch.exists() and self._may_hold_answers(batch):
+        if not batch.exists():
+            return
+        if self._may_hold_answers(batch):
             raise OutputExistsError(
                 f"{batch} has been filled in, and would be replaced. Nothing was changed. "
                 "Move it out of the folder first; it can be scored from anywhere."
             )
+        for row in read_table(batch, CODED_COLUMNS):
+            entry = key.items.get(row.get("item"))
+            if entry and entry.is_reworded_in(row):
+                raise OutputExistsError(
+                    f"{row.where} has a reworded question, which would be lost. Nothing was changed. Move the file out "
+                    "of the folder first. An entropy study's statements are corrected in private/questions.csv."
+                )
 
     def write(self, folder: Path, study_id: str) -> None:
         folder.mkdir(exist_ok=True)
@@ -90,7 +102,12 @@ class Handouts:
 def _coded(sheet_name: str, place: int, part: Part) -> CodedPart:
     """A code is a hash of what the rater sees. So it gives nothing away, and changes whenever the words do."""
     items = {}
+    answer_keys = {}
+    repeats: Counter[str] = Counter()  # two systems may give the same answer
     for index, item in enumerate(part.items):
         seen = digest(f"{place}/{index}/{item.prompt}/{part.texts}")
-        items[f"{sheet_name}-{seen[:8]}"] = item
-    return CodedPart(part, items)
+        code = f"{sheet_name}-{seen[:8]}"
+        items[code] = item
+        answer_keys[code] = digest(f"{place}/{repeats[item.prompt]}/{item.prompt}/{part.texts}")
+        repeats[item.prompt] += 1
+    return CodedPart(part, items, answer_keys)

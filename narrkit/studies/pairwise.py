@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from narrkit.core.errors import InputError
 from narrkit.documents.tables import Row
-from narrkit.runs.folder import Line
 from narrkit.studies.design import Design, Item, Part, Sheet, StudyKind
+from narrkit.studies.endings import SharedEnding, require_shared_endings, shared_endings
 from narrkit.studies.responses import require_once, require_one_spelling
 
 # Purdy et al.'s (2018) questions, as the paper adapts them.
@@ -45,21 +45,22 @@ class PairwiseStudy(StudyKind):
 
     def check(self, design: Design) -> None:
         super().check(design)
-        if len(design.runs) < 2:
-            raise InputError("A pairwise study needs the runs of at least two generators. Add another.")
-        design.require_same_items()
+        if len(design.systems) < 2:
+            raise InputError("A pairwise study needs the stories of at least two systems. Add a run, or --human FILE.")
+        require_shared_endings(design)
 
     def lay_out(self, design: Design) -> list[Sheet]:
         """Each pair is seen by `raters` people, in alternate orders. No sheet has an ending twice."""
-        endings = design.draw_shared_items()
+        shared = shared_endings(design)
+        endings = design.rng.sample(shared, min(len(shared), design.items))
         sheet_count = math.ceil(len(endings) / _PAIRS_PER_SHEET)
         sheets = []
         for turn in range(design.raters):
-            for one, other in combinations(design.runs, 2):
+            for one, other in combinations(design.systems, 2):
                 parts = []
-                for place, lines in enumerate(endings):
+                for place, ending in enumerate(endings):
                     a, b = (one, other) if (turn + place) % 2 else (other, one)
-                    parts.append(_pair_part(lines, a, b))
+                    parts.append(_pair_part(ending, a, b))
                 design.rng.shuffle(parts)
                 sheets += [parts[start::sheet_count] for start in range(sheet_count)]
         for sheet in sheets:
@@ -93,10 +94,10 @@ class PairwiseStudy(StudyKind):
         return [_test_preference(question, systems, counts) for (question, systems), counts in wins.items()]
 
 
-def _pair_part(lines: Mapping[str, Line], a: str, b: str) -> Part:
-    facts = {"pair": lines[a]["id"], "a": a, "b": b}
+def _pair_part(ending: SharedEnding, a: str, b: str) -> Part:
+    facts = {"pair": ending.id, "a": a, "b": b}
     items = [Item(prompt, facts | {"question": name}) for name, prompt in _QUESTIONS.items()]
-    return Part({"Story A": lines[a]["text"], "Story B": lines[b]["text"]}, items)
+    return Part({"Story A": ending.stories[a], "Story B": ending.stories[b]}, items)
 
 
 def _attention_check(side: str) -> Part:

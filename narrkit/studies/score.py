@@ -9,8 +9,9 @@ from narrkit.core.errors import InputError
 from narrkit.core.progress import log
 from narrkit.documents.tables import Row, read_table
 from narrkit.studies.box_plot import plot_file, save_box_plot
+from narrkit.studies.coverage import note_coverage
 from narrkit.studies.design import StudyKind
-from narrkit.studies.filled_sheets import decode, failed_checks, read_filled_sheets
+from narrkit.studies.filled_sheets import FailedChecks, decode, failed_checks, read_filled_sheets
 from narrkit.studies.key import Key
 from narrkit.studies.kinds import study_kind
 from narrkit.studies.responses import CODED_COLUMNS, find_tables, require_one_spelling
@@ -39,7 +40,7 @@ def score_study(
 
     if study is None:
         rows = _plain_rows(files, method)
-        excluded = _excluded_raters(rows, method, {}, keep_all)
+        excluded = _excluded_raters(rows, method, FailedChecks({}), keep_all)
         kept = _without(rows, excluded)
     else:
         key = _read_key(Path(study), kind)
@@ -47,6 +48,7 @@ def score_study(
         note_edited_batch(sheets, key)
         rows = decode(sheets, key, method)
         excluded = _excluded_raters(rows, method, failed_checks(sheets, key, method), keep_all)
+        note_coverage(sheets, key, excluded)
         kept = _without(rows, excluded)
         if kind == "entropy":
             note_unbuilt_statements(Path(study) / "private", key)
@@ -92,23 +94,23 @@ def _has_codes(file: Path) -> bool:
     return bool(_CODE.fullmatch(first_row.get("item")))
 
 
-def _excluded_raters(
-    rows: Sequence[Row], method: StudyKind, failed: Mapping[str, str], keep_all: bool
-) -> dict[str, str]:
+def _excluded_raters(rows: Sequence[Row], method: StudyKind, failed: FailedChecks, keep_all: bool) -> dict[str, str]:
     """Check the rows, and give the raters to exclude, each with the reason."""
     if not rows:
         raise InputError("There are no responses to score. Give the raters' files, or their folder.")
     method.check_rows(rows)
     if keep_all:
         return {}
-    excluded = {**method.careless_raters(rows), **failed}
+    excluded = {**method.careless_raters(rows), **failed.reasons}
     for rater, reason in excluded.items():
         log.warning("Rater %s is excluded: %s.", rater, reason)
+    if all(row.get("rater") in excluded for row in rows):
+        causes = ["Every rater is excluded.", failed.advice, "Add --keep-all to score them anyway."]
+        raise InputError(" ".join(filter(None, causes)))
+    if failed.advice:
+        log.warning("%s --keep-all scores every rater, with no check.", failed.advice)
     return excluded
 
 
 def _without(rows: Sequence[Row], excluded: Mapping[str, str]) -> list[Row]:
-    kept = [row for row in rows if row.get("rater") not in excluded]
-    if not kept:
-        raise InputError("Every rater is excluded. Add --keep-all to score them anyway.")
-    return kept
+    return [row for row in rows if row.get("rater") not in excluded]

@@ -9,10 +9,10 @@ from narrkit.core.progress import log
 from narrkit.core.storage import digest
 from narrkit.documents.tables import Row
 from narrkit.export.tables import as_typed
+from narrkit.studies.corrections import question_files, read_statements
 from narrkit.studies.filled_sheets import FilledSheet
 from narrkit.studies.key import Key
-from narrkit.studies.responses import grouped, plain_name
-from narrkit.studies.statements import question_files, read_statements
+from narrkit.studies.responses import grouped
 
 _MAX_QUOTED = 3
 
@@ -61,11 +61,13 @@ def in_one_wording(rows: Sequence[Row], key: Key) -> list[Row]:
 def note_unbuilt_statements(private_folder: Path, key: Key) -> None:
     """Name the statements that were written into the researcher's file, but never reached a page."""
     built = {entry.facts.get("question") for entry in key.items.values()}
-    for file in question_files(private_folder):
+    files = question_files(private_folder)
+    for file in files:
         try:
             statements = read_statements(file)
         except InputError as error:
-            log.warning("The statements could not be checked against the pages. %s", error)
+            if file == files[-1]:  # an older one is a leftover
+                log.warning("The statements could not be checked against the pages. %s", error)
             continue
         unbuilt = []
         for on_story in statements.values():
@@ -79,10 +81,8 @@ def note_edited_batch(sheets: Sequence[FilledSheet], key: Key) -> None:
     edited = []
     for filled in sheets:
         for code, response in filled.responses.items():
-            shown = as_typed(response.row.get("question"))
-            prompt = key.items[code].prompt
-            if shown and prompt and plain_name(shown) != plain_name(prompt):
-                edited.append(shown)
+            if key.items[code].is_reworded_in(response.row):
+                edited.append(as_typed(response.row.get("question")))
     if edited:
         log.warning(
             "%d answers are to questions that were reworded in the batch, and are scored as answers to the study's "

@@ -41,8 +41,35 @@ def test_a_study_is_seeded_and_counterbalanced(story_runs):
     for _ in range(2):
         narrkit.create_study("pairwise", *story_runs, out="study", seed=3)
         assert files_of("study") == files_of("first")
-    with pytest.raises(InputError, match="seed was 3, not 4"):
-        narrkit.create_study("pairwise", *story_runs, out="study", seed=4)
+
+
+def test_a_study_is_rebuilt_with_its_own_flags_and_order_of_runs(cli, story_runs):
+    flags = ("--raters", 3, "--items", 2, "--seed", 5)
+    made = cli("study", "create", "entropy", *story_runs, *flags, "--out", "study")
+    assert "Made 6 sheets in study/public: sheet-001 to sheet-006." in made.out
+    before = files_of("study")
+    again = cli("study", "create", "entropy", *reversed(story_runs), "--out", "study")
+    assert (again.status, files_of("study")) == (0, before)
+    assert "--raters 3 --items 2 --seed 5" in again.err
+
+
+def test_another_study_in_the_folder_is_refused_with_what_to_give(story_runs):
+    def refusal(kind, *runs, **flags):
+        with pytest.raises(InputError, match="Keep this one: its key is needed") as error:
+            narrkit.create_study(kind, *runs, out="study", **flags)
+        assert "delete" not in str(error.value)
+        return str(error.value)
+
+    Path("people.txt").write_text(STORIES["bell"])
+    narrkit.create_study("entropy", *story_runs, out="study", raters=1, seed=3, human="people.txt")
+    before = files_of("study")
+    assert "give --human and the file" in refusal("entropy", *story_runs)
+    assert "give --raters 1; --seed 3." in refusal("entropy", *story_runs, raters=2, seed=0, human="people.txt")
+    assert "give the runs sysalpha, sysbeta." in refusal("entropy", "sysalpha", human="people.txt")
+    assert "of kind entropy, not pairwise" in refusal("pairwise", *story_runs)
+    mark_failed("sysbeta", {"1"})
+    assert "give the run sysbeta as it was then." in refusal("entropy", *story_runs, human="people.txt")
+    assert files_of("study") == before
 
 
 def test_edited_questions_reach_the_pages_and_are_never_overwritten(story_runs):
@@ -76,6 +103,67 @@ def test_questions_saved_as_a_workbook_are_used_though_the_drafts_are_newer(stor
     narrkit.create_study("entropy", *story_runs, out="study", raters=1)
     assert (pages_with("is a goose"), pages_with("is a swan")) == (0, 1)
     assert "questions.xlsx is not used, because questions.csv was saved later" in caplog.text
+
+
+def test_a_file_that_cannot_be_read_stops_a_rebuild_only_if_it_has_the_latest_corrections(story_runs, caplog):
+    narrkit.create_study("entropy", *story_runs, out="study", raters=1)
+    leftover = QUESTIONS.with_suffix(".ods")
+    leftover.write_bytes(b"PK")
+    os.utime(leftover, (0, 0))
+    with pytest.raises(InputError, match=r"questions\.ods is in a format.*Save it as \.xlsx"):
+        narrkit.create_study("entropy", *story_runs, out="study")
+
+    workbook = openpyxl.Workbook()
+    for row in [["story", "question"], *([row["story"], row["question"]] for row in rows_of(QUESTIONS))]:
+        workbook.active.append(row)
+    for statement, pages in ((workbook.active["B2"].value, 0), ("The miller is a goose.", 1)):
+        workbook.active["B2"] = statement
+        workbook.save(QUESTIONS.with_suffix(".xlsx"))
+        narrkit.create_study("entropy", *story_runs, out="study")
+        assert pages_with("The miller is a goose.") == pages
+    assert "questions.ods is not used, because questions.xlsx was saved later" in caplog.text
+    save("filled.csv", filled_batch(lambda row: "True"))
+    narrkit.score_study("entropy", "filled.csv", study="study", keep_all=True)
+    assert "could not be checked" not in caplog.text
+
+
+@pytest.mark.parametrize("column", ["Corrected question", "text"])
+def test_corrections_in_another_column_are_named(story_runs, caplog, column):
+    narrkit.create_study("entropy", *story_runs, out="study", raters=1)
+    rows = [{column: ""} | row for row in rows_of(QUESTIONS)]
+    save(QUESTIONS, rows)
+    narrkit.create_study("entropy", *story_runs, out="study")
+    assert "is not used" not in caplog.text
+    rows[2][column] = "The miller is a goose."
+    save(QUESTIONS, rows)
+    narrkit.create_study("entropy", *story_runs, out="study")
+    assert f"questions.csv, row 4: what you typed under '{column}' is not used" in caplog.text
+
+
+def test_corrections_in_another_folder_are_named(story_runs, caplog):
+    narrkit.create_study("entropy", *story_runs, out="study", raters=1)
+    rows = rows_of(QUESTIONS)
+    save("questions backup.csv", rows)
+    save("quiz questions.csv", [{"story": STORIES["mill"], "question": "Who owned the mill?"}])
+    rows[0]["question"] = "The miller is a goose."
+    misplaced = ["study/final.csv", "study/public/questions.csv", "questions (1).csv", "questions.ods"]
+    for file in misplaced:
+        save(file, rows)
+    narrkit.create_study("entropy", *story_runs, out="study")
+    advice = "was not read. To use it, save it in study/private as questions.csv or questions.xlsx."
+    assert [message for message in caplog.messages if "not read" in message] == [
+        f"{file} {advice}" for file in misplaced
+    ]
+
+
+def test_corrections_in_the_batch_are_never_replaced(story_runs):
+    narrkit.create_study("entropy", *story_runs, out="study", raters=1)
+    rows = rows_of("study/public/batch.csv")
+    rows[8]["question"] = "The miller is a goose."
+    save("study/public/batch.csv", rows)
+    with pytest.raises(InputError, match=r"row 10 has a reworded question.*private/questions\.csv"):
+        narrkit.create_study("entropy", *story_runs, out="study")
+    assert rows_of("study/public/batch.csv") == rows
 
 
 @pytest.mark.parametrize("column", ["answer", "Worker's choice"])

@@ -116,7 +116,7 @@ def test_a_rater_may_judge_several_pairs():
     assert (found["wins_a"], found["p"]) == (2, 0.25)
 
 
-@pytest.mark.parametrize("sample", ["entropy-1", "likert-1", "entropy-2"])
+@pytest.mark.parametrize("sample", ["entropy-1", "likert-1", "entropy-2", "pairwise-2"])
 def test_a_stored_study_scores_as_it_did(sample):
     """Each sample is a key in one format, with responses as that format's pages saved them."""
     folder = Path(__file__).parents[1] / "stored/studies" / sample

@@ -1,136 +1,144 @@
-// Keeps a rater's answers through a reload, and downloads them as a table.
-const form = document.querySelector("form");
+// Asks who is there, shows that person's own answers, and downloads them as a table.
+const nameForm = document.getElementById("ask-name");
 const nameField = document.getElementById("rater");
-const statusLine = document.querySelector("[role=status]");
-const otherPerson = document.getElementById("other-person");
-const STUDY_KEY = `narrkit/${form.dataset.study}`;
-const SHEET_KEY = `${STUDY_KEY}/${form.dataset.sheet}`;
+const thanks = document.getElementById("thanks");
+const confirmation = document.getElementById("confirm-person");
+const sheet = document.getElementById("sheet");
+const questions = Array.from(sheet.querySelectorAll("fieldset"));
 
-// `raterId` tells two people with one name apart, and stays when a person corrects their name.
-// `download` is what the last download held.
-let sheet = { name: "", answers: {}, raterId: null, download: null };
+// Who is answering, and their work. It is never stored, so every visit begins by asking.
+let rater = null;
+let work = null;
 
-function remember(key, value) {
-  try {
-    localStorage.setItem(key, JSON.stringify(value));
-    return true;
-  } catch {
-    return false;
-  }
+function show(screen, focused) {
+  for (const other of [nameForm, confirmation, sheet]) other.hidden = other !== screen;
+  for (const missed of document.querySelectorAll(".missed")) missed.classList.remove("missed");
+  focused.focus({ preventScroll: true });
+  window.scrollTo(0, 0);
 }
 
-function recall(key) {
-  try {
-    return JSON.parse(localStorage.getItem(key));
-  } catch {
-    return null;
-  }
+// Who is there
+
+function askName(message = "") {
+  rater = work = null;
+  nameField.value = "";
+  thanks.textContent = message;
+  show(nameForm, message ? thanks : nameField);
 }
 
-function keep() {
-  // Some browsers give a local file no storage, or lose it. The tab's history still outlasts a reload.
-  try {
-    history.replaceState(sheet, "");
-  } catch {
-    // Safari limits how often it may be written.
-  }
-  if (remember(SHEET_KEY, sheet)) return;
-  const note = document.getElementById("kept");
-  note.textContent = "This browser will forget your answers if you close the page, so keep it open until you finish.";
-  note.className = "warning";
+function takeName(event) {
+  event.preventDefault();
+  if (!nameField.validity.valid) return nameField.closest(".question").classList.add("missed");
+  const name = nameField.value.trim();
+  const namesakes = peopleNamed(name);
+  if (namesakes.length === 0) return openSheet(addPerson(name));
+  document.getElementById("namesakes").replaceChildren(...namesakes.map(buttonFor));
+  // With the focus on the heading, a second press of Enter chooses nobody.
+  show(confirmation, confirmation.querySelector("h2"));
 }
 
-function restore() {
-  sheet = recall(SHEET_KEY) ?? history.state ?? sheet;
-  nameField.value = sheet.name;
-  for (const option of form.querySelectorAll("[type=radio]")) {
-    option.checked = sheet.answers[option.name] === option.value;
+function buttonFor(person) {
+  const details = document.createElement("small");
+  if (person.began) {
+    const began = new Date(person.began).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    details.append(`First here on ${began}. `);
   }
-  otherPerson.hidden = !sheet.name && Object.keys(sheet.answers).length === 0;
+  details.append(`${progressOf(workOf(person))} on this sheet.`);
+  const button = document.createElement("button");
+  button.append(`Yes, continue as ${person.name}`, details);
+  button.addEventListener("click", () => openSheet(person));
+  return button;
+}
+
+// The questions
+
+function openSheet(person) {
+  rater = person;
+  document.getElementById("current-name").textContent = rater.name;
+  showWork();
+  show(sheet, document.querySelector("h1"));
+}
+
+function showWork() {
+  work = workOf(rater);
+  for (const question of questions) {
+    for (const option of question.elements) option.checked = option.value === work.answers[question.dataset.key];
+  }
   showProgress();
 }
 
-function givenAnswers() {
-  return Array.from(new FormData(form));
+// The work may also hold answers to questions that have been taken off the sheet.
+function givenAnswers({ answers }) {
+  const answered = questions.filter((question) => question.dataset.key in answers);
+  return answered.map((question) => [question.elements[0].name, answers[question.dataset.key]]);
+}
+
+function progressOf(someWork) {
+  return `${givenAnswers(someWork).length} of ${questions.length} answered`;
 }
 
 function showProgress() {
-  const questions = form.querySelectorAll("fieldset").length;
-  document.getElementById("progress").textContent = `${givenAnswers().length} of ${questions} answered`;
-  const { download } = sheet;
-  const isUnsaved = download && (download.name !== sheet.name || download.answers !== JSON.stringify(givenAnswers()));
-  statusLine.className = isUnsaved ? "warning" : "";
-  if (isUnsaved) statusLine.textContent = "You have unsaved answers. Download them again.";
-  else statusLine.textContent = download ? `Saved as ${download.file}. Thank you.` : "";
+  document.getElementById("progress").textContent = progressOf(work);
+  const isUnsaved = work.downloaded && work.downloaded !== JSON.stringify(givenAnswers(work));
+  document.getElementById("unsaved").textContent = isUnsaved ? "You have unsaved answers. Download them again." : "";
 }
 
-function showMissed(fields) {
-  for (const field of fields) field.closest(".question").classList.add("missed");
-  fields[0].focus({ preventScroll: true });
-  fields[0].closest(".question").scrollIntoView({ block: "center" });
+function takeAnswer({ target: option }) {
+  const question = option.closest("fieldset");
+  question.classList.remove("missed");
+  work.answers[question.dataset.key] = option.value;
+  remember(workKey(rater), work);
+  showProgress();
 }
 
-// It opens with a letter, so that no spreadsheet takes it for a number.
-function newRaterId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(4));
-  return "r" + Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+function showMissed(missed) {
+  for (const question of missed) question.classList.add("missed");
+  const [first] = missed;
+  first.elements[0].focus({ preventScroll: true });
+  // Someone who has not begun a part has yet to read its directions, which may be an attention check's.
+  const part = first.closest("section");
+  if (part.querySelector(":checked")) first.scrollIntoView({ block: "center" });
+  else part.scrollIntoView();
 }
 
-// The same name on another sheet in this browser is the same person.
-function identifyRater() {
-  const key = `${STUDY_KEY}/rater/${sheet.name.toLowerCase()}`;
-  sheet.raterId ??= recall(key) ?? newRaterId();
-  remember(key, sheet.raterId);
-}
+// The download
 
 function answersAsCsv() {
   const saved = new Date().toISOString();
   const rows = [["rater", "item", "answer", "rater_id", "saved"]];
-  for (const [item, answer] of givenAnswers()) rows.push([sheet.name, item, answer, sheet.raterId, saved]);
+  for (const [item, answer] of givenAnswers(work)) rows.push([rater.name, item, answer, rater.id, saved]);
   const quoted = (cell) => `"${cell.replaceAll('"', '""')}"`;
   return rows.map((row) => row.map(quoted).join(",") + "\r\n").join("");
 }
 
 function downloadAnswers() {
-  identifyRater();
-  const safeName = sheet.name.replace(/[^\p{L}\p{N}]+/gu, "_").slice(0, 40);
+  const missed = questions.filter((question) => !question.querySelector(":checked"));
+  if (missed.length) return showMissed(missed);
+  const safeName = rater.name.replace(/[^\p{L}\p{N}]+/gu, "_").slice(0, 40);
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob(["\ufeff", answersAsCsv()], { type: "text/csv" }));
-  link.download = `${form.dataset.sheet}-${safeName}-${sheet.raterId}.csv`;
+  link.download = `${document.body.dataset.sheet}-${safeName}-${rater.id}.csv`;
   link.click();
-  sheet.download = { file: link.download, name: sheet.name, answers: JSON.stringify(givenAnswers()) };
+  work.downloaded = JSON.stringify(givenAnswers(work));
+  remember(workKey(rater), work);
+  // A sheet that stayed open would let the next person change these answers.
+  askName(`Saved as ${link.download}. Thank you. To change or download your answers again, give your name.`);
 }
 
-form.addEventListener("input", (event) => {
-  event.target.closest(".question").classList.remove("missed");
-  sheet.name = nameField.value.trim();
-  sheet.answers = Object.fromEntries(givenAnswers());
-  if (sheet.download && sheet.download.name !== sheet.name) Object.assign(otherPerson, { hidden: false, open: true });
-  showProgress();
-  keep();
-});
+nameForm.addEventListener("submit", takeName);
+sheet.addEventListener("input", takeAnswer);
+document.getElementById("new-person").addEventListener("click", () => openSheet(addPerson(nameField.value.trim())));
+document.getElementById("download").addEventListener("click", downloadAnswers);
+for (const button of document.querySelectorAll(".leave")) button.addEventListener("click", () => askName());
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const missed = form.querySelectorAll("input:invalid");
-  if (missed.length) return showMissed(missed);
-  downloadAnswers();
-  showProgress();
-  keep();
-});
-
-form.addEventListener("reset", (event) => {
-  event.preventDefault();
-  sheet = { name: "", answers: {}, raterId: newRaterId(), download: null };
-  otherPerson.open = false;
-  keep();
-  restore();
-});
-
-// The same sheet in a second tab would otherwise write its older answers over these.
+// The same person's second tab would otherwise write its older answers over these.
 window.addEventListener("storage", (event) => {
-  if (event.key === SHEET_KEY) restore();
+  if (rater && event.key === workKey(rater)) showWork();
 });
 
-restore();
-keep();
+// The Back button can bring a page back as it was left.
+window.addEventListener("pageshow", (event) => {
+  if (event.persisted) askName();
+});
+
+askName();
