@@ -4,6 +4,8 @@ from .api.asking import ask as ask
 from .api.chapters import Chapter as Chapter
 from .api.chapters import chapters as chapters
 from .api.generating import generate as generate
+from .api.quizzing import quiz as quiz
+from .api.quizzing import save_quiz as save_quiz
 from .api.sizing import dry_run as dry_run
 from .config.build import load as load
 from .config.build import slot as slot
@@ -16,6 +18,7 @@ from .core.interfaces import Evaluator as Evaluator
 from .core.interfaces import Generator as Generator
 from .core.interfaces import Objective as Objective
 from .core.interfaces import OnStep as OnStep
+from .core.interfaces import Questioner as Questioner
 from .core.interfaces import Reader as Reader
 from .core.interfaces import Retriever as Retriever
 from .core.records import BLANK as BLANK
@@ -33,10 +36,12 @@ from .core.records import Prediction as Prediction
 from .core.records import PreparedBatch as PreparedBatch
 from .core.records import Prompt as Prompt
 from .core.records import Question as Question
+from .core.records import QuestionRequest as QuestionRequest
 from .core.records import Retrieval as Retrieval
 from .core.records import Span as Span
 from .core.records import Step as Step
 from .core.records import Story as Story
+from .core.records import WrittenQuestion as WrittenQuestion
 from .documents.stories import story_text as story_text
 from .models.info import ModelInfo as ModelInfo
 from .models.info import ModelSize as ModelSize
@@ -52,6 +57,7 @@ from .qa.confidence import Doubt as Doubt
 from .qa.passage_answers import PassageAnswer as PassageAnswer
 from .qa.pipeline import Strategy as Strategy
 from .qa.pipeline import read as read
+from .quizzes.making import QuizQuestion as QuizQuestion
 from .registry.entries import hookimpl as hookimpl
 from .registry.entries import register as register
 from .report.page import write_report as write_report

@@ -74,6 +74,12 @@ class Scripted(Backend):
         return [Likelihood(-len(text), 1) for _, text in pairs]
 
 
+class ServedScripted(Scripted):
+    """Is described as a served chat model, and so needs no checkpoint."""
+
+    served = True
+
+
 @dataclass
 class Prefacing(Generator):
     """Puts the same two events before every ending."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from narrkit import backends, datasets, evaluators, generators, objectives, readers, retrievers
+from narrkit import backends, datasets, evaluators, generators, objectives, questioners, readers, retrievers
 from narrkit.core.interfaces import Component
 from narrkit.qa.clustering import AgreementChooser
 from narrkit.qa.confidence import AutoConfidence, FittedConfidence, WordOverlapConfidence
@@ -22,7 +22,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "doubt/words": WordOverlapConfidence,
         "trainer/default": Trainer,
     }
-    for folder in (backends, datasets, evaluators, generators, objectives, readers, retrievers):
+    for folder in (backends, datasets, evaluators, generators, objectives, questioners, readers, retrievers):
         for name, component in folder.COMPONENTS.items():
             components[f"{component.KIND}/{name}"] = component
     return components

@@ -14,9 +14,10 @@ from narrkit.core.terminal import printable
 COMMANDS = {
     "demo": "answer questions on a bundled story, and write a new one",
     "ask": "answer questions about a story",
+    "quiz": "write questions about a story",
     "chapters": "list a story's chapters as --until counts them",
     "generate": "write a story that leads to an ending",
-    "eval": "score a reader or generator on a dataset",
+    "eval": "score a reader, generator or questioner on a dataset",
     "score": "score saved answers, a run's or another system's",
     "prepare": "turn a corpus into training examples",
     "train": "train a model, in full or with LoRA",

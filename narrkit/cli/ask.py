@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from narrkit.cli.common import add_config_flags, add_json, print_json, spans_as_json, typed_line
+from narrkit.cli.common import add_config_flags, add_json, print_json, quoted, spans_as_json, story_among, typed_line
 from narrkit.core.errors import InputError
 from narrkit.core.terminal import printable
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _NOT_FOUND = "The story does not seem to say."
 _PASSAGES_SHOWN = 2
-_MAX_FILE_NAME_LENGTH = 255
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -40,7 +39,7 @@ def run(args: Namespace) -> None:
     from narrkit.documents.tables import Row, read_rows
     from narrkit.export.answers import AnswerSheet
 
-    story = _story_among(args.words)
+    story = story_among(args.words, example='ask story.txt -q "Who left?"')
     overrides = [word for word in args.words if word != story]
     typed_rows = [Row("A -q", {"question": question}) for question in args.question]
     file_rows = read_rows(args.questions, "question") if args.questions else []
@@ -75,14 +74,6 @@ def print_answers(questions: Sequence[str], answers: "Sequence[Answer]", explain
     print("\n\n".join(blocks))
 
 
-def _story_among(words: Sequence[str]) -> str:
-    """The one word that is no override. A file may have an equals sign in its name."""
-    stories = [word for word in words if "=" not in word or Path(word[:_MAX_FILE_NAME_LENGTH]).is_file()]
-    if len(stories) != 1:
-        raise InputError(f'Give one story file, or -, not {len(stories)}: narrkit ask story.txt -q "Who left?"')
-    return stories[0]
-
-
 def _converse(asking: "Asking", explain: bool) -> None:
     from narrkit.api.asking import tidy_question
     from narrkit.core.progress import log
@@ -104,15 +95,15 @@ def _as_text(answer: "Answer", explain: bool) -> str:
         lines = [f"A: {text}"]
     elif passages := _best_passages(answer):  # they are worth more than the guess
         lines = [f"A: {_NOT_FOUND} These passages come closest:"]
-        lines += [f"   > {_quoted(span)}" for span in passages]
+        lines += [f"   > {quoted(span)}" for span in passages]
         lines += [f"  {guess}"] if guess else []
     else:
         lines = [f"A: {_NOT_FOUND}{guess}"]
-    lines += [f"   > {_quoted(span)}" for span in answer.evidence]
+    lines += [f"   > {quoted(span)}" for span in answer.evidence]
     if explain:
         for other in answer.runners_up or ():
             lines.append(f"   or: {other.text}{_score(other)}")
-            lines += [f"       > {_quoted(span)}" for span in other.evidence]
+            lines += [f"       > {quoted(span)}" for span in other.evidence]
     return printable("\n".join(lines))
 
 
@@ -122,11 +113,6 @@ def _best_passages(answer: "Answer") -> "Sequence[Span]":
 
 def _score(answer: "Answer") -> str:
     return "" if answer.score is None else f" [{answer.score:.0%}]"
-
-
-def _quoted(span: "Span") -> str:
-    text = " ".join(span.text.split())
-    return f"{text} ({span.chapter})" if span.chapter else text
 
 
 def _as_json(answer: "Answer", explain: bool) -> dict[str, object]:

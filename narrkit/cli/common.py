@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from narrkit.cli.config import add_config_dir, print_config
@@ -18,6 +19,7 @@ from narrkit.export.tables import as_csv, as_latex, as_markdown
 from narrkit.export.tables import interval as interval
 
 _CONTROLS_THAT_JSON_KEEPS = re.compile("[\x7f-\x9f]")
+_MAX_FILE_NAME_LENGTH = 255
 
 
 def add_overrides(parser: ArgumentParser) -> None:
@@ -64,6 +66,14 @@ def run_with_config(command: str, run: Callable[[Namespace], int | None], args: 
         return run(args) or 0
 
 
+def story_among(words: Sequence[str], example: str) -> str:
+    """The one word that is no override. A file may have an equals sign in its name."""
+    stories = [word for word in words if "=" not in word or Path(word[:_MAX_FILE_NAME_LENGTH]).is_file()]
+    if len(stories) != 1:
+        raise InputError(f"Give one story file, or -, not {len(stories)}: narrkit {example}")
+    return stories[0]
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
@@ -95,6 +105,11 @@ def print_json(document: object) -> None:
 def spans_as_json(spans: Iterable[Span]) -> list[dict[str, object]]:
     """A span has the key `chapter` only if it is in one."""
     return [{key: value for key, value in asdict(span).items() if value is not None} for span in spans]
+
+
+def quoted(span: Span) -> str:
+    text = " ".join(span.text.split())
+    return f"{text} ({span.chapter})" if span.chapter else text
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -18,6 +18,8 @@ from narrkit.registry.entries import installed
 EXPERIMENT = "experiment"
 NO_CELL = f"{CELLS}=null"
 """The override for an experiment's shared settings alone."""
+EVALUATED_KINDS = ("generator", "questioner")
+"""What `eval` scores in place of a reader, each with the config `eval-KIND`."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Experiment:
     """What an experiment holds besides settings. The one with no name stands for no experiment."""
 
     command: str
-    """The config that it applies to: `eval-generator` if it is run by `eval` and has a generator."""
+    """The config that it applies to: `eval-generator` if it is run by `eval` and has a generator, and so on."""
     name: str = ""
     cells: dict[str, list[str]] = field(default_factory=dict)
     """Each job's own overrides, by the job's name."""
@@ -86,8 +88,8 @@ def experiment_in(command: str, overrides: Sequence[str]) -> Experiment:
     try:
         return _read(command, name)
     except NothingToChooseError as error:
-        if (command, error.kind) == ("eval", "generator"):
-            return _read("eval-generator", name)
+        if command == "eval" and error.kind in EVALUATED_KINDS:
+            return _read(f"eval-{error.kind}", name)
         raise InputError(
             f"experiment={name} chooses the {error.kind}, and this command has none. Run it with the command that it "
             "was written for."

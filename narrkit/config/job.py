@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 
 from narrkit.config.build import build, describe, parts, validate
 from narrkit.config.compose import CELLS, choose_evaluators, compose
-from narrkit.config.experiments import Experiment, experiment_in, last_value, with_experiment_typed
+from narrkit.config.experiments import EVALUATED_KINDS, Experiment, experiment_in, last_value, with_experiment_typed
 from narrkit.config.overrides import (
     SHORTCUTS,
     is_for_launcher,
@@ -34,6 +34,8 @@ _MAIN = {
     "eval": "reader",
     "generate": "generator",
     "eval-generator": "generator",
+    "eval-questioner": "questioner",
+    "quiz": "questioner",
     "prepare": "objective",
     "train": "trainer",
 }
@@ -66,8 +68,9 @@ class Job:
         keys = [*map(key_of, typed), *keywords]
         top_keys = {key.partition(".")[0] for key in keys}
         command = experiment.command
-        if command == "eval" and "generator" in top_keys:
-            command = "eval-generator"
+        for kind in EVALUATED_KINDS:
+            if command == "eval" and kind in top_keys:
+                command = f"eval-{kind}"
         main = _MAIN[command]
 
         hydra_keys = {key_of(form).partition(".")[0] for form in hydra_forms}

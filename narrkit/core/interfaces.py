@@ -18,8 +18,10 @@ from narrkit.core.records import (
     Prediction,
     PreparedBatch,
     Question,
+    QuestionRequest,
     Step,
     Story,
+    WrittenQuestion,
 )
 
 SHORT_PASSAGE = 8000
@@ -99,6 +101,16 @@ class Retriever(Component):
     @abstractmethod
     def retrieve(self, questions: Sequence[Question], count: int) -> list[list[Passage]]:
         """For each question, at most `count` parts of its `passage`, the most relevant first."""
+
+
+class Questioner(Component):
+    """Writes questions about passages."""
+
+    KIND = "questioner"
+
+    @abstractmethod
+    def write(self, requests: Sequence[QuestionRequest]) -> list[WrittenQuestion]:
+        """One question for each request, in order. If a request has no answer, it writes that too."""
 
 
 class Generator(Component):

@@ -103,6 +103,26 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class QuestionRequest:
+    """What a questioner is to ask about a passage: a question with this `answer`, or else one on this `element`.
+
+    The elements are character, setting, action, feeling, causal relationship, outcome and prediction.
+    """
+
+    passage: str
+    answer: str = ""
+    element: str = ""
+
+
+@dataclass(frozen=True)
+class WrittenQuestion:
+    """A question that a questioner wrote, and its answer. The `text` is empty if it could write none."""
+
+    text: str
+    answer: str
+
+
+@dataclass(frozen=True)
 class Ending:
     """The ending to write a story for. All the story's random choices come from `seed`."""
 
@@ -149,7 +169,7 @@ class Story:
 
 @dataclass(frozen=True)
 class Prediction:
-    """What an evaluator scores: an answer with its question and references, or a story."""
+    """What an evaluator scores: an answer with its question and references, a story, or a written question."""
 
     text: str
     references: tuple[str, ...] = ()
@@ -157,6 +177,8 @@ class Prediction:
     story: Story | None = None
     retrieval: Retrieval | None = None
     """The passages that were retrieved for the question, if its story was searched."""
+    request: QuestionRequest | None = None
+    """If the text is a question that a questioner wrote, what it was asked for."""
 
 
 class JudgedScores(dict[str, float]):

@@ -12,7 +12,7 @@ from narrkit.documents.limits import check_length
 from narrkit.documents.normalize import NormalizedText
 from narrkit.documents.structure.outline import find_outline
 from narrkit.documents.structure.tree import Division
-from narrkit.documents.until import find_cut, find_words, matter_before
+from narrkit.documents.until import find_cut, find_start, find_words, matter_before
 
 _MAX_TITLE_PAGE_WORDS = 50
 
@@ -51,6 +51,14 @@ class Book:
                 chapter = _chapter_name(self._divisions[reached - 1]) if reached else None
                 original.append(Span(start, end, self._text[start:end], chapter))
         return tuple(original)
+
+    def rest_from(self, start: str | int) -> Span:
+        """The part of `passage` from a chapter or a percentage on."""
+        offset, end = find_start(self.outline, str(start)), self._kept[-1].end
+        rest = Span.of(self.passage, self._normalized.from_original(min(offset, end), end)[0], len(self.passage))
+        if offset >= end or not rest.text.strip():
+            raise InputError(f"--from {start} is past the place where reading stops. Give an earlier one.")
+        return rest
 
     def words_in(self, start: int, end: int) -> int:
         """How many words of the story lie between those offsets of the text."""

@@ -41,6 +41,22 @@ def find_cut(outline: Outline, until: str, why_no_chapters: str = "") -> int:
     return _end_of(named, until, outline)
 
 
+def find_start(outline: Outline, start: str) -> int:
+    """The offset of a percentage, or at which the named chapter starts."""
+    percentage = _PERCENTAGE.fullmatch(start)
+    if percentage:
+        share = float(percentage[1].replace(",", "."))
+        if not 0 <= share < 100:
+            raise InputError(f"--from {start} is out of range. Give one from 0% to 99%.")
+        return _cut_at_percentage(outline, share) if share else 0
+    if not outline.chapters:
+        raise InputError(f"The story has no chapter headings, so none is '{start}'. Give a place such as --from 40%.")
+    found = look_up(outline, start)
+    if len(found) != 1:
+        raise InputError(f"{_list_choices(found, start, outline)} Or give a place such as --from 40%.")
+    return found[0].start
+
+
 def find_words(passage: str, wanted: str) -> int:
     """The offset after the one place that has those words, whatever their letter case, spacing and punctuation."""
     letters = re.findall(r"[^\W_]", unicodedata.normalize("NFKC", wanted))

@@ -8,6 +8,7 @@ from narrkit.evaluators.length import Length
 from narrkit.evaluators.meteor import Meteor
 from narrkit.evaluators.retrieval import RetrievalMetrics
 from narrkit.evaluators.rouge import Rouge
+from narrkit.evaluators.round_trip import RoundTrip
 from narrkit.evaluators.squad import F1, ExactMatch
 from narrkit.evaluators.tellmewhy import TellMeWhyMetrics
 
@@ -21,5 +22,6 @@ COMPONENTS: dict[str, type[Component]] = {
     "meteor": Meteor,
     "retrieval": RetrievalMetrics,
     "rouge": Rouge,
+    "round-trip": RoundTrip,
     "tellmewhy": TellMeWhyMetrics,
 }

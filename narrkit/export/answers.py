@@ -1,6 +1,5 @@
 """Gives a table of questions back, with answers and evidence beside its own columns."""
 
-import io
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -9,11 +8,9 @@ from narrkit.core.records import Answer
 from narrkit.documents.columns import column_name
 from narrkit.documents.tables import Row
 from narrkit.export.output_file import OutputFile
-from narrkit.export.tables import as_csv
+from narrkit.export.table_files import TABLE_SUFFIXES, as_table_file
 
-_SUFFIXES = (".xlsx", ".csv", ".tsv")
 _MAX_CELL_LENGTH = 32_767
-_MAX_COLUMN_WIDTH = 60
 
 
 class AnswerSheet:
@@ -21,8 +18,8 @@ class AnswerSheet:
 
     def __init__(self, file: Path, rows: Sequence[Row], sources: Iterable[Path | None]) -> None:
         self._rows, self._suffix = rows, file.suffix.lower()
-        if self._suffix not in _SUFFIXES or file.is_dir() or not file.parent.is_dir():
-            raise InputError(f"Cannot save {file}. Give --out a {', '.join(_SUFFIXES)} file in a folder that exists.")
+        if self._suffix not in TABLE_SUFFIXES or file.is_dir() or not file.parent.is_dir():
+            raise InputError(f"Cannot save {file}. Give --out an .xlsx, .csv or .tsv file in a folder that exists.")
         if file.exists() and any(source and source.exists() and file.samefile(source) for source in sources):
             raise InputError(f"--out would overwrite {file}, which is being read. Give it another name.")
         if self._suffix == ".xlsx":
@@ -30,12 +27,7 @@ class AnswerSheet:
         self._file = OutputFile(file)
 
     def save(self, answers: Sequence[Answer]) -> None:
-        records = self._records(answers)
-        if self._suffix == ".xlsx":
-            self._file.save(_as_workbook(records))
-        else:
-            text = as_csv(records, "\t" if self._suffix == ".tsv" else ",")
-            self._file.save(text.encode("utf-8-sig"))  # without the byte-order mark, Excel garbles accents
+        self._file.save(as_table_file(self._records(answers), self._suffix))
 
     def _records(self, answers: Sequence[Answer]) -> list[dict[str, str]]:
         """Each row's own cells and then its answer's, by heading."""
@@ -79,22 +71,3 @@ def _unused(heading: str, taken: Collection[str]) -> str:
     while column_name(heading) in taken:
         heading = f"narrkit {heading}"
     return heading
-
-
-def _as_workbook(records: Sequence[dict[str, str]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    workbook = Workbook()
-    sheet = workbook.active
-    rows = [list(record.values()) for record in records]
-    for cells in [list(records[0]), *rows]:
-        sheet.append([ILLEGAL_CHARACTERS_RE.sub(" ", cell) for cell in cells])
-    for column in sheet.columns:
-        longest = max(len(cell.value) for cell in column)
-        sheet.column_dimensions[column[0].column_letter].width = min(longest + 2, _MAX_COLUMN_WIDTH)
-        for cell in column:
-            cell.data_type = "s"  # or a text that starts with "=" would be a formula
-    stream = io.BytesIO()
-    workbook.save(stream)
-    return stream.getvalue()

@@ -13,7 +13,7 @@ from narrkit.qa.passage_answers import PassageAnswer
 from narrkit.text.index import index_of
 from narrkit.text.names import have_other_titles
 from narrkit.text.sentences import sentences
-from narrkit.text.words import content_words, words
+from narrkit.text.words import agreement, content_words
 
 _SAME_ANSWER = 0.5
 """Two answers in one cluster agree by more than this, so "John Holt" and "Ezra Holt" stay apart."""
@@ -95,15 +95,10 @@ def _support(question: Question, answer: str, votes: Sequence[Vote]) -> float:
 
 
 def _agreement(question: Question, one: str, other: str) -> float:
-    """From 0 for different answers to 1 for the same: the F1 of their content words."""
+    """From 0 for different answers to 1 for the same."""
     if question.choices:  # options often share words
         return float(one == other)
-    if words(one) == words(other):
-        return 1.0
-    if have_other_titles(one, other):  # Mr and Mrs Voss
-        return 0.0
-    ours, theirs = content_words(one), content_words(other)
-    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+    return 0.0 if have_other_titles(one, other) else agreement(one, other)  # Mr and Mrs Voss are two people
 
 
 def _nearness(question: Question, passage: Span, evidence: Sequence[Span]) -> float:

@@ -50,7 +50,7 @@ def evaluate(
     out: str | Path | None = None,
     **settings: object,
 ) -> Run:
-    """Run a reader or generator over a dataset, score it, and keep the run in `out` (by default, under `runs/`).
+    """Score a reader, generator or questioner on a dataset, and keep the run in `out` (by default, under `runs/`).
 
     `data` is a path, a DataFrame, a `datasets.Dataset` or a list of dicts. Without it, the benchmark that `dataset`
     names is downloaded. `sample` takes a fixed random sample of that many items, and `limit` the first ones.
@@ -121,7 +121,8 @@ def _with_items(
     items = chosen_among(loaded_items(dataset, source, split, task.item_type), limit, sample)
     beginnings = [task.text_of(item)[:_LANGUAGE_SAMPLE] for item in items[:_LANGUAGE_SAMPLE]]
     warn_unless_english(" ".join(beginnings), str(source))
-    job = job.with_default_evaluators(usual_evaluators(dataset, items))
+    if task.kind != "questioner":  # a dataset's evaluators are for its answers
+        job = job.with_default_evaluators(usual_evaluators(dataset, items))
     if "reader" in job.components:
         job = replace(job, load_split=split_loader(dataset, source))
     return job, items, {"path": str(source), "split": split, "limit": limit, "sample": sample}

@@ -10,7 +10,7 @@ from narrkit.runs.folder import RESULTS, Run
 from narrkit.runs.outcomes import NOT_RUN, Outcome
 from narrkit.runs.setups import Setup, setup_of
 
-_MAIN_KEYS = (CELLS, "reader", "generator", "objective", "model", "model.id")
+_MAIN_KEYS = (CELLS, "reader", "generator", "questioner", "objective", "model", "model.id")
 """A name begins with these, by their values alone."""
 _MAX_VALUE_LENGTH = 40
 

@@ -1,4 +1,4 @@
-"""What a run evaluates: a reader on questions, or a generator on endings."""
+"""What a run evaluates: a reader on questions, a questioner on their answers, or a generator on endings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -6,17 +6,19 @@ from functools import lru_cache
 from typing import Any, ClassVar, Protocol
 
 from narrkit.config.job import Job
-from narrkit.core.errors import NarrkitError
+from narrkit.core.errors import InputError, NarrkitError
 from narrkit.core.interfaces import OnStep
 from narrkit.core.progress import log
-from narrkit.core.records import Answer, Ending, Prediction, Question, Retrieval, Span, Story
+from narrkit.core.records import Answer, Ending, Prediction, Question, QuestionRequest, Retrieval, Span, Story
 from narrkit.core.storage import digest
 from narrkit.qa.pipeline import WHOLE, is_long, read, reading_plan
+from narrkit.qa.questioning import write_questions
 from narrkit.runs.folder import Line, story_in
 from narrkit.runs.slicing import slices_of
 
 _QUESTIONS_IN_A_BATCH = 64
 _LONG_QUESTIONS_IN_A_BATCH = 4  # each takes many passages to answer
+_KEPT_FOR_QUESTIONERS = ("id", "story_id", "passage_id", "prediction", "slices")
 
 
 class Task(Protocol):
@@ -135,6 +137,40 @@ def answer_line(question: Question, answer: Answer) -> Line:
     return line
 
 
+class Questioning(Answering):
+    """A questioner writes the question for each answer, and the dataset's own question is the reference."""
+
+    kind: ClassVar[str] = "questioner"
+
+    def predict(self, job: Job, questions: Sequence[Question]) -> list[Line]:
+        written = write_questions(job.components["questioner"], list(map(_request_for, questions)))
+        return [
+            self.blank(question) | {"prediction": one.text} for question, one in zip(questions, written, strict=True)
+        ]
+
+    def blank(self, question: Question) -> Line:
+        line = answer_line(question, Answer(""))
+        given = question.references[0] if question.references else ""
+        return {key: line[key] for key in _KEPT_FOR_QUESTIONERS} | {"answer": given, "references": [question.text]}
+
+    def prediction(self, question: Question, line: Line) -> Prediction:
+        return Prediction(
+            line["prediction"], (question.text,), request=QuestionRequest(question.passage, line["answer"])
+        )
+
+    def item(self, line: Line, passages: Mapping[str, str]) -> Question:
+        return super().item(line | {"question": line["references"][0], "references": [line["answer"]]}, passages)
+
+    def unused_kinds(self, questions: Sequence[Question]) -> set[str]:
+        return set()
+
+
+def _request_for(question: Question) -> QuestionRequest:
+    if not question.references:
+        raise InputError(f'"{question.text:.60}" has no answer to write a question for. Add one, or leave it out.')
+    return QuestionRequest(question.passage, question.references[0])
+
+
 def _offsets(spans: Sequence[Span]) -> list[list[int]]:
     return [[span.start, span.end] for span in spans]
 
@@ -204,4 +240,6 @@ def _story_line(ending: Ending, story: Story) -> Line:
 
 def task_of(config: Mapping[str, Any]) -> Task:
     """The task of a job's components, or of a saved config."""
-    return Writing() if "generator" in config else Answering()
+    if "generator" in config:
+        return Writing()
+    return Questioning() if "questioner" in config else Answering()

@@ -32,6 +32,8 @@ def prompt_tokens(job: Job, to_predict: Sequence[Any], to_score: Sequence[Any] =
         if None in by_story:
             return None
         tokens += sum(by_story)
+    if _served_model(job.components.get("questioner")):
+        tokens += sum(usual_tokens(question.passage) + _ANSWER_TOKENS for question in to_predict)
     for evaluator in filter(_served_model, job.evaluators.values()):
         tokens += sum(_judging_tokens(evaluator, item) for item in to_score)
     return tokens

@@ -16,7 +16,7 @@ from narrkit.datasets.recognition import chosen_dataset, dataset_setting, recogn
 from narrkit.documents.tables import Source
 from narrkit.sweeps.plans import Plan, plans_of
 
-_CHOOSING_KEYS = ("dataset", "generator", "experiment", "cells")
+_CHOOSING_KEYS = ("dataset", "generator", "questioner", "experiment", "cells")
 
 
 class _Data(NamedTuple):

@@ -103,7 +103,7 @@ class Training:
         for_dataset = [override for override in given if key_of(override).partition(".")[0] in ("dataset", "columns")]
 
         shared = [f"model.id={self.out.resolve()}", *_inherited_settings(job), f"seed={job.seed}"]
-        if not {"reader", "generator"} & set(map(key_of, given)):
+        if not {"reader", "generator", "questioner"} & set(map(key_of, given)):
             user = self._user(job)
             if user is None:
                 raise InputError(

@@ -12,10 +12,19 @@ import yaml
 from narrkit.config.build import construct, describe
 from narrkit.config.schema import CHOICE, settings_of
 from narrkit.core.interfaces import Component, CorpusEvaluator, Dataset, Evaluator, Objective
-from narrkit.core.records import Ending, Example, Narrative, PreparedBatch, Question
+from narrkit.core.records import Ending, Example, Narrative, PreparedBatch, Question, QuestionRequest
 from narrkit.registry.entries import installed
 from narrkit.testing.samples import LONG, NON_ASCII, SAMPLES, Sample
-from narrkit.testing.trials import SEED, ContractViolation, EvaluatorTrial, ReaderTrial, Trial, trial_for
+from narrkit.testing.trials import (
+    SEED,
+    ContractViolation,
+    EvaluatorTrial,
+    QuestionerTrial,
+    ReaderTrial,
+    Trial,
+    trial_for,
+)
+from narrkit.text.elements import ELEMENTS
 
 _REPEATS = 2
 _IF_EMPTY = "Return an empty result when there is nothing to do."
@@ -56,6 +65,9 @@ def _list_clauses(trial: Trial) -> Iterator[Clause]:
     yield Clause("the same output again", lambda: _check_repeats(lambda: _comparable_outputs(trial, SAMPLES)))
     if isinstance(trial, ReaderTrial):
         yield Clause("multiple choice", lambda: _check_choices(trial))
+    if isinstance(trial, QuestionerTrial):
+        requests = [QuestionRequest(SAMPLES[0].passage, element=element) for element in ELEMENTS]
+        yield Clause("an element in place of an answer", lambda: trial.checked(requests, trial.call(requests)))
     if isinstance(trial, EvaluatorTrial):
         evaluator = trial.evaluator
         yield Clause("its metrics' directions", lambda: _check_directions(evaluator))

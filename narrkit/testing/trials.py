@@ -4,13 +4,26 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import pairwise
 from typing import Any, ClassVar
 
 from narrkit.core.errors import InputError
-from narrkit.core.interfaces import SHORT_PASSAGE, Component, Evaluator, Generator, Reader, Retriever
-from narrkit.core.records import Answer, Completion, Decoding, Ending, Passage, Prediction, Question, Span, Step, Story
+from narrkit.core.interfaces import SHORT_PASSAGE, Component, Evaluator, Generator, Questioner, Reader, Retriever
+from narrkit.core.records import (
+    Answer,
+    Completion,
+    Decoding,
+    Ending,
+    Passage,
+    Prediction,
+    Question,
+    QuestionRequest,
+    Span,
+    Step,
+    Story,
+    WrittenQuestion,
+)
 from narrkit.models.model import Backend, Model
 from narrkit.qa.pipeline import read
 from narrkit.testing.samples import LONG, Sample, filler
@@ -137,6 +150,27 @@ class RetrieverTrial(Trial):
 
 
 @dataclass
+class QuestionerTrial(Trial):
+    METHOD = "write"
+
+    questioner: Questioner
+
+    def item(self, sample: Sample) -> QuestionRequest:
+        return QuestionRequest(sample.passage, sample.answer)
+
+    def call(self, items: Sequence[QuestionRequest]) -> Any:
+        return self.questioner.write(items)
+
+    def check_result(self, item: QuestionRequest, result: Any) -> None:
+        if not isinstance(result, WrittenQuestion) or not all(isinstance(one, str) for one in astuple(result)):
+            raise ContractViolation(f"It gave {result!r:.60}. Give narrkit.WrittenQuestion(text, answer).")
+        if item.answer and result.answer != item.answer:
+            raise ContractViolation("It changed the answer that it was given. Pass the request's answer on as it is.")
+        if result.text and not result.answer:
+            raise ContractViolation("It gave a question with no answer. If the request has none, write one.")
+
+
+@dataclass
 class GeneratorTrial(Trial):
     METHOD = "generate"
 
@@ -218,6 +252,8 @@ def trial_for(component: Component, model: str) -> Trial | None:
             return ReaderTrial(component)
         case Retriever():
             return RetrieverTrial(component)
+        case Questioner():
+            return QuestionerTrial(component)
         case Generator():
             return GeneratorTrial(component)
         case Evaluator():

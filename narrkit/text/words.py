@@ -33,6 +33,14 @@ def content_words(text: str) -> set[str]:
     return {stem(word) for word in words(text) if word not in STOP_WORDS}
 
 
+def agreement(one: str, other: str) -> float:
+    """From 0 for texts with no content word in common to 1 for the same words: the F1 of their content words."""
+    if words(one) == words(other):
+        return 1.0
+    ours, theirs = content_words(one), content_words(other)
+    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+
+
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     """The Snowball stem of a lower-case word's lemma: "went" is "go", and "princess" is not "prince"."""

@@ -28,6 +28,9 @@ class Scores(NamedTuple):
     signature: str
 
 
+_COMMANDS = {"reader": "ask STORY -q QUESTION", "generator": "generate --ending ENDING", "questioner": "quiz STORY"}
+
+
 def write_card(folder: Path, evaluations: Sequence[Scores] = ()) -> None:
     """Write the card, unless the user has edited it."""
     if not (folder / ".gitignore").exists():
@@ -79,5 +82,5 @@ def _command(record: Record) -> str:
         weights = ["model=MODEL", "adapter=none"]
     if user is None:
         return f"# Set these on the component that uses it:\n{shlex.join(weights)}"
-    command = "generate --ending ENDING" if user.startswith("generator") else "ask STORY -q QUESTION"
+    command = _COMMANDS.get(user.partition("=")[0], _COMMANDS["reader"])
     return f"narrkit {command} {shlex.join([user, *weights, *inherited_settings(model | {'device': None})])}"

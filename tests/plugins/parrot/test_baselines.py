@@ -1,13 +1,13 @@
-from narrkit import Model, Narrative
+from narrkit import Model, Narrative, Questioner, load
 from narrkit_parrot.baselines import AnswerQuestionObjective
-from samples import LONG_TELLING, SHORT_TELLING, Scripted
+from samples import LONG_TELLING, SHORT_TELLING, ServedScripted
 
 PAIR = Narrative(SHORT_TELLING, LONG_TELLING, "1", "miller")
 
 
 def test_ae_qg_keeps_only_real_questions():
-    model = Model("scripted", backend=Scripted(["What then?", "Not a question."]))
-    found = AnswerQuestionObjective(model).prepare([PAIR], seed=0)
+    model = Model("scripted", backend=ServedScripted(["What then?", "Not a question."]))
+    found = AnswerQuestionObjective(load(Questioner, "prompt", model=model)).prepare([PAIR], seed=0)
     (example,) = found.examples
     assert example.input.startswith("question: What then? context: ")
     assert example.target in LONG_TELLING

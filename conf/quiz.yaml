@@ -1,0 +1,6 @@
+defaults:
+  - _self_
+  - questioner: prompt
+  - reader: prompt
+
+seed: 0
