@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from narrkit.cli.common import print_formatted, print_json, print_table
 from narrkit.core.terminal import printable
 from narrkit.export.tables import as_csv, as_plain_text, interval
+from narrkit.models import usage
 
 if TYPE_CHECKING:
     from narrkit.api.sizing import Launch
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from narrkit.sweeps.summary import Sweep
 
 _METRIC_HEADER = ["metric", "value", "95% interval"]
-_USAGE = "Requests: {requests:,} sent, {cached:,} cached. Tokens: {prompt_tokens:,} in, {completion_tokens:,} out."
 
 
 def print_run(run: "Run", as_json: bool, style: str = "text") -> None:
@@ -29,7 +29,7 @@ def print_run(run: "Run", as_json: bool, style: str = "text") -> None:
         print_json({"run": str(run.path), **run.results})
         return
     if "usage" in run.results:
-        print(_USAGE.format(**run.results["usage"]), file=sys.stderr)
+        print(usage.SUMMARY.format(**run.results["usage"]), file=sys.stderr)
     if run.metrics:
         records = [{"metric": metric, **score, "failed": run.failed} for metric, score in run.metrics.items()]
         print_formatted(style, _metric_header(run.failed), _metric_rows(run), records)

@@ -1,4 +1,4 @@
-"""Score saved answers, with no reader: a run's again with other evaluators, or another system's."""
+"""Score saved answers or stories: a run's again with other evaluators, or another system's."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -11,15 +11,15 @@ from narrkit.cli.results import print_run
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", nargs="?", metavar="RUN", help="a run's folder, or a sweep's")
     parser.add_argument(
-        "--predictions", type=Path, action=Once, metavar="FILE", help="a table of another system's answers"
+        "--predictions", type=Path, action=Once, metavar="FILE", help="a table of another system's answers or stories"
     )
-    parser.add_argument("--column", metavar="NAME", help="the heading of its answers, if not a usual one")
+    parser.add_argument("--column", metavar="NAME", help="the heading of its predictions, if not a usual one")
     parser.add_argument(
-        "--data", type=Path, action=Once, metavar="PATH", help="the questions, if that table lacks them"
+        "--data", type=Path, action=Once, metavar="PATH", help="the questions or endings that they are for"
     )
     parser.add_argument("--split", metavar="NAME", help="the split that was answered")
-    parser.add_argument("--limit", type=int, metavar="N", help="only the first N questions")
-    parser.add_argument("--sample", type=int, metavar="N", help="only a fixed random sample of N questions")
+    parser.add_argument("--limit", type=int, metavar="N", help="only the first N items")
+    parser.add_argument("--sample", type=int, metavar="N", help="only a fixed random sample of N items")
     parser.add_argument("--out", type=Path, metavar="DIR", help="the new run's folder; by default one under runs/")
     add_json(parser)
     add_overrides(parser)

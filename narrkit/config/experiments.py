@@ -18,6 +18,8 @@ from narrkit.registry.entries import installed
 EXPERIMENT = "experiment"
 NO_CELL = f"{CELLS}=null"
 """The override for an experiment's shared settings alone."""
+EVALUATIONS = ("eval", "eval-generator")
+"""The configs that have a dataset and evaluators."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ def _as_text(value: Any) -> str:
 
 
 def _sets_evaluators(command: str, choice: list[str], config: Config) -> bool:
-    if command != "eval":
+    if command not in EVALUATIONS:
         return False
-    is_chosen = "evaluator" in chosen_kinds(command, choice)
+    is_chosen = "evaluator" in chosen_kinds(command, choice) - chosen_kinds(command, [])  # a plugin may choose too
     return is_chosen or config.get("evaluator") != load_command(command, []).get("evaluator")

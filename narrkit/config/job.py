@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 
 from narrkit.config.build import build, describe, parts, validate
 from narrkit.config.compose import CELLS, choose_evaluators, compose
-from narrkit.config.experiments import Experiment, experiment_in, last_value, with_experiment_typed
+from narrkit.config.experiments import EVALUATIONS, Experiment, experiment_in, last_value, with_experiment_typed
 from narrkit.config.overrides import (
     SHORTCUTS,
     is_for_launcher,
@@ -34,6 +34,7 @@ _MAIN = {
     "eval": "reader",
     "generate": "generator",
     "eval-generator": "generator",
+    "judge": "judge",
     "prepare": "objective",
     "train": "trainer",
 }
@@ -72,7 +73,7 @@ class Job:
 
         hydra_keys = {key_of(form).partition(".")[0] for form in hydra_forms}
         chooses_evaluators = experiment.sets_evaluators or "evaluator" in {*keys, *hydra_keys}
-        dataset_evaluators = command == "eval" and not chooses_evaluators
+        dataset_evaluators = command in EVALUATIONS and not chooses_evaluators
         config = compose(command, main, [*experiment.hydra_choice, *hydra_forms], overrides, dataset_evaluators)
         job = cls.from_config(config, {})
         return replace(job, names_evaluators=chooses_evaluators or "evaluator" in top_keys)

@@ -15,8 +15,8 @@ _ALWAYS_HASHED: dict[type, tuple[str, ...]] = {
     Ending: ("text", "seed", "id"),
     Narrative: ("text", "parallel", "id", "story_id"),
 }
-# A later field goes here if it can change a prediction. Items that leave it empty keep their hash.
-_HASHED_WHEN_SET: dict[type, tuple[str, ...]] = {Question: ("choices",)}
+# A later field goes here if it can change a prediction or a score. Items that leave it empty keep their hash.
+_HASHED_WHEN_SET: dict[type, tuple[str, ...]] = {Question: ("choices",), Ending: ("references",)}
 
 
 def identity_of(record: Any) -> str:

@@ -76,6 +76,8 @@ class Ending:
     text: str
     seed: int = 0
     id: str = ""
+    references: tuple[str, ...] = ()
+    """Lead-ups to it that people wrote, without the ending. They are removed before a generator gets it."""
 
 
 @dataclass(frozen=True)
@@ -113,10 +115,18 @@ class Story:
         """The story in which each step comes before the one made earlier."""
         return cls(ending, " ".join([*(step.text for step in reversed(steps)), ending]), tuple(steps))
 
+    @property
+    def lead_up(self) -> str:
+        """The text before the ending."""
+        return self.text.removesuffix(self.ending).strip()
+
 
 @dataclass(frozen=True)
 class Prediction:
-    """What an evaluator scores: an answer with its question and references, or a story."""
+    """What an evaluator scores: an answer with its question and references, or a story.
+
+    If a story has references, `text` is only its lead-up, as they are. `story.text` is always the whole story.
+    """
 
     text: str
     references: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from narrkit.datasets.mctest import MCTest
 from narrkit.datasets.narrativeqa import NarrativeQA
 from narrkit.datasets.pairs import NarraSum, Pairs
 from narrkit.datasets.quality import Quality
+from narrkit.datasets.rocstories import RocStories
 from narrkit.datasets.squad import Squad
 from narrkit.datasets.squality import Squality
 from narrkit.datasets.table.dataset import Table
@@ -25,6 +26,7 @@ COMPONENTS: dict[str, type[Component]] = {
     "narrativeqa": NarrativeQA,
     "pairs": Pairs,
     "quality": Quality,
+    "rocstories": RocStories,
     "squad": Squad,
     "squality": Squality,
     "table": Table,

@@ -30,8 +30,8 @@ class Benchmark(Dataset):
     """The columns by which one of its files is recognized, in each of its layouts."""
 
     @abstractmethod
-    def read(self, files: list[Path], split: str) -> Iterable[Question]:
-        """The questions in the files of one split. It may take their layout for granted."""
+    def read(self, files: list[Path], split: str) -> Iterable[Any]:
+        """The questions or endings in the files of one split. It may take their layout for granted."""
 
     @classmethod
     def recognizes(cls, path: Path) -> bool:

@@ -87,7 +87,10 @@ def load_items(dataset: Dataset, source: Source, split: str | None, item_type: t
     for item in _records(dataset, source, split, item_type):
         if not isinstance(item, item_type):
             wanted = item_type.__name__.lower()
-            raise InputError(f"dataset={name_of(dataset)} has no {wanted}s, which this job needs. Choose another.")
+            fix = "Choose another"
+            if isinstance(item, Ending) and item_type is Question:
+                fix += ", or add generator=NAME to write stories for its endings"
+            raise InputError(f"dataset={name_of(dataset)} has no {wanted}s, which this job needs. {fix}.")
         _check_limits(item, source)
         is_empty = False
         yield item

@@ -10,6 +10,7 @@ from narrkit.config.overrides import key_of
 from narrkit.core.interfaces import Dataset
 from narrkit.datasets import COMPONENTS
 from narrkit.datasets.benchmark import Benchmark
+from narrkit.datasets.endings import Endings
 from narrkit.datasets.hub import Hub
 from narrkit.datasets.table.dataset import Table
 from narrkit.registry.entries import installed
@@ -17,12 +18,12 @@ from narrkit.registry.entries import installed
 _TABLE_SETTINGS = {field.name for field in fields(Hub)}
 
 
-def compose_for(data: object, overrides: Sequence[str], settings: Mapping[str, object]) -> Job:
+def compose_for(data: object, overrides: Sequence[str], settings: Mapping[str, object], command: str = "eval") -> Job:
     """The job of an evaluation on that data."""
     name = recognized(data, [*map(key_of, overrides), *settings])
-    if name and f"dataset={name}" not in overrides and chosen_dataset(overrides, settings) is None:
+    if name and f"dataset={name}" not in overrides and chosen_dataset(overrides, settings, command) is None:
         settings = {**settings, "dataset": name}
-    return Job.compose("eval", overrides, settings)
+    return Job.compose(command, overrides, settings)
 
 
 def recognized(data: object, keys: Sequence[str] = ()) -> str | None:
@@ -40,12 +41,12 @@ def recognized(data: object, keys: Sequence[str] = ()) -> str | None:
     return None
 
 
-def chosen_dataset(overrides: Sequence[str], settings: Mapping[str, object]) -> Dataset | None:
+def chosen_dataset(overrides: Sequence[str], settings: Mapping[str, object], command: str = "eval") -> Dataset | None:
     """The dataset that the user or the experiment chose, without its settings. `hub` says nothing of the layout."""
     overrides = [override for override in overrides if not dataset_setting(key_of(override))]
     settings = {key: value for key, value in settings.items() if not dataset_setting(key)}
-    dataset = Job.compose("eval", overrides, settings).components["dataset"]
-    is_default = dataset == Table() and "dataset" not in [*map(key_of, overrides), *settings]
+    dataset = Job.compose(command, overrides, settings).components["dataset"]
+    is_default = dataset in (Table(), Endings()) and "dataset" not in [*map(key_of, overrides), *settings]
     return None if is_default or dataset == Hub() else dataset
 
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from narrkit.core.errors import UnavailableError
 
 COUNTS = ("requests", "cached", "prompt_tokens", "completion_tokens")
+SUMMARY = "Requests: {requests:,} sent, {cached:,} cached. Tokens: {prompt_tokens:,} in, {completion_tokens:,} out."
+ANNOUNCEMENT = "This job will send %s prompt tokens, less any cached. backend.token_limit sets a limit."
 
 _BYTES_PER_TOKEN = 4
 

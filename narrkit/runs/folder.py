@@ -86,11 +86,11 @@ class Run:
 
     def predictions(self) -> list[Line]:
         """The lines of predictions.jsonl, one for each item."""
-        return _read_lines(self.path / "predictions.jsonl")
+        return read_lines(self.path / "predictions.jsonl")
 
     def passages(self) -> dict[str, str]:
         """The text of each passage, by the `passage_id` that the predictions name."""
-        return {line["id"]: line["text"] for line in _read_lines(self.path / "passages.jsonl")}
+        return {line["id"]: line["text"] for line in read_lines(self.path / "passages.jsonl")}
 
     def stories(self) -> list[Story]:
         """The stories of a generator's run."""
@@ -166,33 +166,34 @@ class RunWriter:
         records = [{"id": key, "text": text} for key, text in passages.items()]
         replace_file(self.path / "passages.jsonl", as_lines(records))
         for file in (self._predictions, self._item_scores):  # rewriting drops a half-written last line
-            replace_file(file, as_lines(_read_lines(file)))
+            replace_file(file, as_lines(read_lines(file)))
 
     def report(self, results: Mapping[str, Any]) -> None:
         RESULTS.write(self.path, results)
 
     def append_predictions(self, lines: Iterable[Line]) -> None:
-        _append(self._predictions, [line | {"scores": {}} for line in lines])
+        append_lines(self._predictions, [line | {"scores": {}} for line in lines])
 
     def replace_predictions(self, lines: Iterable[Line]) -> None:
         replace_file(self._predictions, as_lines(lines))
 
     def item_scores(self) -> list[dict[str, Any]]:
-        return _read_lines(self._item_scores)
+        return read_lines(self._item_scores)
 
     def append_item_scores(self, scores: Iterable[Mapping[str, Any]]) -> None:
-        _append(self._item_scores, scores)
+        append_lines(self._item_scores, scores)
 
     def discard_item_scores(self) -> None:
         self._item_scores.unlink(missing_ok=True)
 
 
-def _append(file: Path, records: Iterable[Mapping[str, Any]]) -> None:
+def append_lines(file: Path, records: Iterable[Mapping[str, Any]]) -> None:
     with file.open("a", encoding="utf-8") as stream:
         stream.write(as_lines(records))
 
 
-def _read_lines(file: Path) -> list[Line]:
+def read_lines(file: Path) -> list[Line]:
+    """The records of a file that is appended to, without a last line that was only half written."""
     if not file.exists():
         return []
     *whole, _unfinished = file.read_bytes().split(b"\n")

@@ -43,11 +43,16 @@ def read_answers(source: Source, column: str | None = None) -> list[GivenAnswer]
 
 
 def _given_answer(row: Row, headings: Sequence[str]) -> GivenAnswer:
+    text = prediction_in(row, headings)
+    return GivenAnswer(text, row.where, _cell(row, "id"), _cell(row, "question"), _cell(row, "story"))
+
+
+def prediction_in(row: Row, headings: Sequence[str]) -> str:
     cell = next(row.cells[heading] for heading in headings if heading in row.cells)
     texts = texts_in([cell], row.where)
     if len(texts) > 1:
         raise InputError(f"{row.where} has {len(texts)} predictions. Keep one.")
-    return GivenAnswer("".join(texts), row.where, _cell(row, "id"), _cell(row, "question"), _cell(row, "story"))
+    return "".join(texts)
 
 
 def _cell(row: Row, role: str) -> str:
@@ -96,7 +101,7 @@ def _by_id(answers: Sequence[GivenAnswer], dataset: Sequence[Question]) -> dict[
                 f"'{dataset[0].id}'. Correct it, delete the row, or check --split."
             )
         question = questions[answer.id]
-        if answer.question and _plain(answer.question) != _plain(question.text):
+        if answer.question and plain_text(answer.question) != plain_text(question.text):
             raise InputError(
                 f'{answer.where} answers "{answer.question}", but in the data that id is {_named(question)}. '
                 "Correct the ids, or delete their column to match by question."
@@ -154,20 +159,20 @@ class _Keys:
     def __init__(self, answers: Sequence[GivenAnswer], dataset: Sequence[Question]) -> None:
         given = {answer.story for answer in answers}
         known = {question.passage for question in dataset} if all(given) else set()
-        plain = {story: _plain(story) for story in given | known}
+        plain = {story: plain_text(story) for story in given | known}
         are_the_datas = {plain[story] for story in given} <= {plain[story] for story in known}
         self._stories = plain if are_the_datas else {}
 
     def of_answer(self, answer: GivenAnswer) -> tuple[str, str]:
-        return _plain(answer.question), self._stories.get(answer.story, "")
+        return plain_text(answer.question), self._stories.get(answer.story, "")
 
     def of_question(self, question: Question) -> tuple[str, str]:
-        return _plain(question.text), self._stories.get(question.passage, "")
+        return plain_text(question.text), self._stories.get(question.passage, "")
 
 
 def _first_mismatch(answers: Sequence[GivenAnswer], questions: Sequence[Question]) -> str:
     for answer, question in zip(answers, questions, strict=False):
-        if _plain(answer.question) != _plain(question.text):
+        if plain_text(answer.question) != plain_text(question.text):
             return f"{answer.where} is where the answer to {_named(question)} should be."
     return f"There are {len(answers)} answers to {len(questions)} questions."
 
@@ -179,7 +184,7 @@ def _assign(matched: dict[str, GivenAnswer], question: Question, answer: GivenAn
         raise InputError(f"{earlier.where} and {answer.where} are two answers to {_named(question)}. Keep one.")
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """A text apart from its spacing, punctuation and letter case."""
     return "".join(rouge_tokens(text, stemmed=False))
 

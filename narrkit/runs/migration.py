@@ -48,6 +48,6 @@ def _describe_metrics(results: dict[str, Any], evaluator: Any) -> None:
 
 
 def is_imported(config: Config) -> bool:
-    """Whether it is the config of another system's answers, which no reader of narrkit's made."""
-    reader = config.get("reader")
-    return isinstance(reader, dict) and reader.get(CHOICE) == "Imported"
+    """Whether it is the config of another system's answers or stories, which no component of narrkit's made."""
+    system = config.get("reader") or config.get("generator")
+    return isinstance(system, dict) and system.get(CHOICE) in ("Imported", "ImportedStories")

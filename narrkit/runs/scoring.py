@@ -1,4 +1,4 @@
-"""The `score` command: scores a run's saved answers again, or another system's, without a reader."""
+"""The `score` command: scores a run's saved answers or stories again, or another system's, and makes no new ones."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,12 +13,14 @@ from narrkit.core.interfaces import Dataset
 from narrkit.core.storage import as_lines, digest
 from narrkit.datasets.loading import as_source, can_download, make_available, source_for
 from narrkit.datasets.recognition import compose_for
+from narrkit.datasets.rocstories import is_corpus
 from narrkit.documents.tables import Source
 from narrkit.models.preflight import ready
 from narrkit.runs.evaluate import new_folder, require_own_servers
 from narrkit.runs.execute import execute
 from narrkit.runs.folder import Line, Run, is_sweep, open_runs
 from narrkit.runs.importing import import_answers
+from narrkit.runs.importing_stories import are_stories, import_stories
 from narrkit.runs.provenance import Provenance, models_named_in, provenance_of
 from narrkit.runs.specification import Specification
 from narrkit.runs.tasks import task_of
@@ -43,7 +45,8 @@ def score(
 
     A sweep's folder gives a list of Runs. `predictions` is a table with the questions and their references, or with
     only the answers to the questions in `data`, or in the benchmark that `dataset` names. `column` is the heading of
-    the answers, if it is an unusual one.
+    the answers, if it is an unusual one. A table of stories has the columns `ending` and `prediction`. ROCStories' own
+    files, as `predictions`, give the run of people's stories.
     """
     if isinstance(run, str) and predictions is not None and "=" in run:  # there is no run, so it is an override
         overrides = (run, *overrides)
@@ -53,13 +56,20 @@ def score(
             raise InputError(
                 "A run is scored on its own items. Leave out --data, --column, --split, --limit, --sample."
             )
-        return _score_again(run, _compose(overrides, settings, _FOR_A_RUN, None), out)
+        _require_allowed(overrides, settings, _FOR_A_RUN)
+        return _score_again(run, compose_for(None, overrides, settings), out)
     if predictions is None or run is not None:
-        raise InputError("Give either a run's folder, or another system's answers with --predictions.")
-    job = _compose(overrides, settings, _FOR_A_FILE, data)
+        raise InputError("Give either a run's folder, or another system's answers or stories with --predictions.")
+    _require_allowed(overrides, settings, _FOR_A_FILE)
     answers = as_source(predictions)
     if isinstance(answers, Path):
         require_data(answers)
+    if are_stories(answers, data, overrides, settings):
+        job = compose_for(
+            answers if data is None and is_corpus(answers) else data, overrides, settings, "eval-generator"
+        )
+        return import_stories(job, answers, data, column=column, split=split, limit=limit, sample=sample, out=out)
+    job = compose_for(data, overrides, settings)
     questions = _questions_for(answers, job.components["dataset"], data, split)
     return import_answers(job, answers, questions, column=column, split=split, limit=limit, sample=sample, out=out)
 
@@ -75,7 +85,7 @@ def _questions_for(answers: Source, dataset: Dataset, data: object, split: str |
     return source_for(dataset, data)
 
 
-def _compose(overrides: Sequence[str], settings: Mapping[str, object], allowed: Sequence[str], data: object) -> Job:
+def _require_allowed(overrides: Sequence[str], settings: Mapping[str, object], allowed: Sequence[str]) -> None:
     for override in (*overrides, *settings):
         key = key_of(override)
         if key.partition(".")[0] not in allowed:
@@ -83,7 +93,6 @@ def _compose(overrides: Sequence[str], settings: Mapping[str, object], allowed: 
                 f"{key} has no effect here, as the answers are already made. Set only the evaluators, "
                 "as in evaluator=judge evaluator.judge.model=NAME."
             )
-    return compose_for(data, overrides, settings)
 
 
 def _score_again(given: Run | str | Path, job: Job, out: str | Path | None) -> Run | list[Run]:

@@ -15,7 +15,7 @@ class Setup:
     """Runs with equal setups differ at most in their seeds."""
 
     component: str
-    """For another system's answers, their file."""
+    """For another system's answers or stories, their file."""
     model: str | None
     """The main model's id. For a trained model, that of its base."""
     settings: dict[str, str]
@@ -50,7 +50,7 @@ def setup_of(run: Run) -> Setup:
     component = settings.pop(kind, "")
     model = settings.pop(_main_model_key(settings, kind), None)
     if is_imported(config):
-        component = settings.pop("reader.file")
+        component = settings.pop(f"{kind}.file")
     if "qa" in config:
         settings |= _flat(config["qa"], "qa")
     parameters = next((loaded.get("parameters") for loaded in provenance["models"] if loaded["id"] == model), None)

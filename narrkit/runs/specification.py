@@ -98,9 +98,9 @@ def _identity(wanted: Specification, config: Config, provenance: Provenance, is_
     if not is_scored:
         settings.pop("evaluator", None)
         job = replace(job, evaluators={})
-    identity = _without_speed_settings(settings, job.components)
+    identity = without_speed_settings(settings, job.components)
     if "evaluator" in settings:
-        identity["evaluator"] = _without_speed_settings(settings["evaluator"], job.evaluators)
+        identity["evaluator"] = without_speed_settings(settings["evaluator"], job.evaluators)
     identity["the data's hash"] = provenance["data_hash"]
     identity["the predictions' hash"] = provenance.get("predictions_hash")
     identity["the models' list"] = sorted(set(map(exact_name, models_named_in(settings, provenance))))
@@ -114,12 +114,12 @@ def _identity(wanted: Specification, config: Config, provenance: Provenance, is_
     return identity
 
 
-def _without_speed_settings(node: Config, parts: Mapping[str, Any]) -> Config:
+def without_speed_settings(node: Config, parts: Mapping[str, Any]) -> Config:
     """A copy of a config's node. `parts` has the components and models that its keys stand for."""
     kept = dict(node)
     for key, part in parts.items():
         if isinstance(node.get(key), dict) and hasattr(part, "__dict__"):
-            kept[key] = _without_speed_settings(node[key], vars(part))
+            kept[key] = without_speed_settings(node[key], vars(part))
             for name in getattr(part, "speed_settings", ()):
                 kept[key].pop(name, None)
     return kept

@@ -146,7 +146,7 @@ class Writing:
 
     def write(self, job: Job, endings: Sequence[Ending]) -> list[Story]:
         generator = job.components["generator"]
-        seeded = [replace(ending, seed=job.seed + ending.seed) for ending in endings]
+        seeded = [replace(ending, seed=job.seed + ending.seed, references=()) for ending in endings]
         stories = generator.generate(seeded, on_step=self.on_step) if self.on_step else generator.generate(seeded)
         if len(stories) != len(endings) or not all(map(_ends_with, stories, endings)):
             raise NarrkitError(f"{type(generator).__name__} must return one story for each ending, ending with it.")
@@ -156,16 +156,18 @@ class Writing:
         return stories
 
     def predict(self, job: Job, endings: Sequence[Ending]) -> list[Line]:
-        return list(map(_story_line, endings, self.write(job, endings)))
+        return list(map(story_line, endings, self.write(job, endings)))
 
     def blank(self, ending: Ending) -> Line:
-        return _story_line(ending, Story.backward(ending.text, []))
+        return story_line(ending, Story.backward(ending.text, []))
 
     def prediction(self, ending: Ending, line: Line) -> Prediction:
-        return Prediction(line["text"], story=story_in(line))
+        story = story_in(line)
+        # The ending is given, so matching it must earn no score.
+        return Prediction(story.lead_up if ending.references else story.text, ending.references, story=story)
 
     def item(self, line: Line, passages: Mapping[str, str]) -> Ending:
-        return Ending(line["ending"], id=line["id"])
+        return Ending(line["ending"], id=line["id"], references=tuple(line.get("references", ())))
 
     def passages(self, endings: Sequence[Ending]) -> dict[str, str]:
         return {}
@@ -181,8 +183,11 @@ def _ends_with(story: Story, ending: Ending) -> bool:
     return story.text.endswith(ending.text)
 
 
-def _story_line(ending: Ending, story: Story) -> Line:
-    return {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}}
+def story_line(ending: Ending, story: Story) -> Line:
+    line = {"id": ending.id, "story_id": digest(ending.text), **asdict(story), "slices": {}}
+    if ending.references:
+        line["references"] = list(ending.references)
+    return line
 
 
 def task_of(config: Mapping[str, Any]) -> Task:

@@ -10,7 +10,7 @@ from narrkit.core.interfaces import Evaluator
 from narrkit.core.progress import log
 from narrkit.core.records import Question
 from narrkit.models.model import Model
-from narrkit.models.usage import usual_tokens
+from narrkit.models.usage import ANNOUNCEMENT, usual_tokens
 from narrkit.qa.pipeline import WHOLE, reading_plan
 
 _USUAL_FILL = 0.75
@@ -28,7 +28,7 @@ def prompt_tokens(job: Job, to_predict: Sequence[Any], to_score: Sequence[Any] =
     if _served_model(job.components.get("reader")):
         tokens += sum(_reading_tokens(job, question) for question in to_predict)
     if _served_model(job.components.get("generator")):
-        by_story = list(map(job.components["generator"].prompt_tokens, to_predict))
+        by_story = [job.components["generator"].prompt_tokens(replace(item, references=())) for item in to_predict]
         if None in by_story:
             return None
         tokens += sum(by_story)
@@ -43,7 +43,7 @@ def announce(job: Job, to_predict: Sequence[Any], to_score: Sequence[Any] = ()) 
     if tokens == 0:
         return
     amount = "an unknown number of" if tokens is None else f"about {tokens:,}"
-    log.info("This job will send %s prompt tokens, less any cached. backend.token_limit sets a limit.", amount)
+    log.info(ANNOUNCEMENT, amount)
     reader, qa = job.components.get("reader"), job.components.get("qa")
     if _served_model(reader):
         partial = [item for item in to_predict if reading_plan(job.components["reader"], item, qa).method != WHOLE]

@@ -28,8 +28,7 @@ class EndingLift(Evaluator):
             if prediction.story is None:
                 raise InputError("ending-lift scores a generator's stories. For a reader, use evaluator=rouge.")
             ending = prediction.story.ending
-            before = prediction.text.removesuffix(ending).strip()
-            with_story.append((f"{_LEAD_IN} {before}".rstrip(), f" {ending}"))
+            with_story.append((f"{_LEAD_IN} {prediction.story.lead_up}".rstrip(), f" {ending}"))
             without_story.append((_LEAD_IN, f" {ending}"))
         likelihoods = zip(self.model.score(with_story), self.model.score(without_story), strict=True)
         return [{"proxy_ending_lift": after_story.mean - alone.mean} for after_story, alone in likelihoods]
