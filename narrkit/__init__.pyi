@@ -37,6 +37,8 @@ from .core.records import Span as Span
 from .core.records import Step as Step
 from .core.records import Story as Story
 from .documents.stories import story_text as story_text
+from .judging.command import export_pairs as export_pairs
+from .judging.command import judge as judge
 from .models.info import ModelInfo as ModelInfo
 from .models.info import ModelSize as ModelSize
 from .models.model import Backend as Backend

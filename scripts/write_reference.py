@@ -129,7 +129,7 @@ def _settings_table(cls: type) -> str:
 
 def _default(field: dataclasses.Field[Any], value: object) -> str:
     if "inline" in field.metadata:
-        return ", ".join(f"`{setting}`" for setting in field.metadata["values"].values())
+        return ", ".join(f"`{setting}`" if setting else "required" for setting in field.metadata["values"].values())
     if "choice" in field.metadata:
         return f"`{field.metadata['choice']}`"
     if value == NO_DEFAULT:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from narrkit import backends, datasets, evaluators, generators, objectives, readers, retrievers
 from narrkit.core.interfaces import Component
+from narrkit.judging.pairwise_judge import PairwiseJudge
 from narrkit.qa.clustering import AgreementChooser
 from narrkit.qa.confidence import AutoConfidence, FittedConfidence, WordOverlapConfidence
 from narrkit.qa.voting import ThoroughVoting, Voting
@@ -20,6 +21,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "doubt/auto": AutoConfidence,
         "doubt/fitted": FittedConfidence,
         "doubt/words": WordOverlapConfidence,
+        "judge/pairwise": PairwiseJudge,
         "trainer/default": Trainer,
     }
     for folder in (backends, datasets, evaluators, generators, objectives, readers, retrievers):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from narrkit.core.errors import InputError
 
-_COMMANDS = ("ask", "generate", "eval", "score", "prepare", "train")
+_COMMANDS = ("ask", "generate", "eval", "score", "judge", "prepare", "train")
 
 
 def arguments(parser: ArgumentParser) -> None:

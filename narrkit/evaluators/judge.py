@@ -72,9 +72,9 @@ class Judge(Evaluator):
         if not prediction.text.strip() or not any(prediction.references):
             return None
         question = prediction.question.text if prediction.question else ""
-        references = " | ".join(dict.fromkeys(map(_on_one_line, prediction.references)))
-        answer = _on_one_line(prediction.text)
-        return Chat(fill(self.rubric, question=_on_one_line(question), references=references, answer=answer))
+        references = " | ".join(dict.fromkeys(map(on_one_line, prediction.references)))
+        answer = on_one_line(prediction.text)
+        return Chat(fill(self.rubric, question=on_one_line(question), references=references, answer=answer))
 
     def _verdicts(self, requests: Sequence[Chat]) -> dict[Chat, dict[str, float]]:
         """The scores of each request, which are empty where the model gives no verdict."""
@@ -84,7 +84,7 @@ class Judge(Evaluator):
         for limit in self._token_limits:
             asked = [request for request in unsettled if self.model.fits(request, limit)]
             unsettled = []
-            for request, reply in zip(asked, self._replies(asked, limit), strict=True):
+            for request, reply in zip(asked, replies_to(self.model, asked, Decoding(limit)), strict=True):
                 if isinstance(reply, NarrkitError):
                     failures[request] = first_line(reply)
                 else:
@@ -96,17 +96,18 @@ class Judge(Evaluator):
             log.warning("%s did not judge an answer: %s.", self.model.id, failure)
         return scores
 
-    def _replies(self, requests: Sequence[Chat], max_tokens: int) -> list[Completion | NarrkitError]:
-        """A failed batch is halved, so that a request that a server filters costs no other its reply."""
-        try:
-            return [reply for (reply,) in self.model.generate(requests, Decoding(max_tokens))]
-        except UnavailableError:
-            raise
-        except NarrkitError as error:
-            if len(requests) == 1:
-                return [error]
-        middle = len(requests) // 2
-        return self._replies(requests[:middle], max_tokens) + self._replies(requests[middle:], max_tokens)
+
+def replies_to(model: Model, requests: Sequence[Chat], decoding: Decoding) -> list[Completion | NarrkitError]:
+    """A failed batch is halved, so that a request that a server filters costs no other its reply."""
+    try:
+        return [reply for (reply,) in model.generate(requests, decoding)]
+    except UnavailableError:
+        raise
+    except NarrkitError as error:
+        if len(requests) == 1:
+            return [error]
+    middle = len(requests) // 2
+    return replies_to(model, requests[:middle], decoding) + replies_to(model, requests[middle:], decoding)
 
 
 def _scores_in(reply: Completion) -> JudgedScores:
@@ -121,6 +122,6 @@ def _score_of_empty(prediction: Prediction) -> dict[str, float]:
     return {"judge": 100.0 * (prediction.text.strip() in prediction.references)}
 
 
-def _on_one_line(text: str) -> str:
-    """So that an answer cannot pass for another line of the rubric."""
+def on_one_line(text: str) -> str:
+    """So that an answer or a story cannot pass for another line of the rubric."""
     return " ".join(text.split())

@@ -13,7 +13,7 @@ from narrkit.studies.design import Design, Item, Part, Sheet, StudyKind
 from narrkit.studies.responses import require_once, require_one_spelling
 
 # Purdy et al.'s (2018) questions, as the paper adapts them.
-_QUESTIONS = {
+QUESTIONS = {
     "plausible": "Which story's events occur in a more plausible order?",
     "makes sense": "Which story's sentences make more sense, given the sentences before and after them?",
     "single plot": "Which story better follows a single plot?",
@@ -95,13 +95,13 @@ class PairwiseStudy(StudyKind):
 
 def _pair_part(lines: Mapping[str, Line], a: str, b: str) -> Part:
     facts = {"pair": lines[a]["id"], "a": a, "b": b}
-    items = [Item(prompt, facts | {"question": name}) for name, prompt in _QUESTIONS.items()]
+    items = [Item(prompt, facts | {"question": name}) for name, prompt in QUESTIONS.items()]
     return Part({"Story A": lines[a]["text"], "Story B": lines[b]["text"]}, items)
 
 
 def _attention_check(side: str) -> Part:
     directions = f"Read both stories. For this pair only, choose {side} for every question, whatever you think of them."
-    items = [Item(prompt, expected=side) for prompt in _QUESTIONS.values()]
+    items = [Item(prompt, expected=side) for prompt in QUESTIONS.values()]
     return Part(_CHECK_STORIES, items, directions)
 
 

@@ -14,7 +14,7 @@ from narrkit.registry.entries import installed
 
 pytestmark = pytest.mark.registers
 
-KINDS = sorted({entry.kind for entry in installed() if isinstance(entry.source, type)} - {"trainer", "qa"})
+KINDS = sorted({entry.kind for entry in installed() if isinstance(entry.source, type)} - {"trainer", "qa", "judge"})
 
 LOCAL = '''
 import narrkit

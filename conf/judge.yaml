@@ -1,0 +1,5 @@
+defaults:
+  - _self_
+  - judge: pairwise
+
+seed: 0
