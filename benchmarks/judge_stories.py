@@ -1,68 +1,77 @@
 """Has the stories of write_stories.py judged blind, by stories/rubric.md, and counts the verdicts.
 
-    python benchmarks/judge_stories.py sheets FOLDER    writes stories.json, pairs-1.json and pairs-2.json there
+    python benchmarks/judge_stories.py sheets FOLDER    writes stories.json, and each baseline's pairs, there
     python benchmarks/judge_stories.py count            reads the judges' stories/verdicts/ of the same names
     python benchmarks/judge_stories.py lift             compares evaluator=ending-lift with those verdicts
+    python benchmarks/judge_stories.py agreement FOLDER model=NAME ...
+                                                        compares a judge with them, and keeps its replies there
 
-The two sheets of pairs have the same pairs in opposite orders. Give each sheet to a judge that sees nothing else.
+Give each sheet to a judge that sees nothing else but its instructions.
 """
 
 import argparse
 import json
-import random
 from collections import Counter
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from scipy.stats import binomtest, bootstrap, mannwhitneyu
 
 import narrkit
 from narrkit.core.storage import digest
+from narrkit.judging.preferences import Preference
 from write_stories import FILES, written_by
 
 BASELINES = ("prompt", "best-prompt")
-PAIR_SHEETS = ("pairs-1", "pairs-2")
+RUBRIC = FILES / "rubric.md"
+STORY_INSTRUCTIONS = """
+Each item has `before`, the added text, and the `ending`. Write one JSON object that maps each item's `id` to
+`{"sound": true or false, "clean": true or false}`: whether every added sentence is sound; and whether all are whole
+sentences and none restates.
+"""
 
 Line = dict[str, Any]
-
-
-class Pairing(NamedTuple):
-    """EDGAR's story and a baseline's for one ending, as an item of a sheet."""
-
-    item: Line
-    edgars_side: str
 
 
 def story_item(story: Line) -> Line:
     return {"id": digest(story["before"] + story["ending"]), "before": story["before"], "ending": story["ending"]}
 
 
-def pairings(baseline: str, sheet: str) -> list[Pairing]:
-    edgars = written_by("edgar")
-    found = []
-    for key, theirs in written_by(baseline).items():
-        ours = edgars[key]
-        comes_first = (random.Random(baseline + key).random() < 0.5) == (sheet == PAIR_SHEETS[0])
-        a, b = (ours["before"], theirs["before"]) if comes_first else (theirs["before"], ours["before"])
-        item = {"id": digest(a + b), "ending": ours["ending"], "a": a, "b": b}
-        found.append(Pairing(item, "a" if comes_first else "b"))
-    return found
+def runs_against(baseline: str, scratch: str) -> list[narrkit.Run]:
+    """EDGAR's run and the baseline's, on the endings that the baseline has."""
+    runs = []
+    for system in ("edgar", baseline):
+        own = written_by(system)
+        stories = [{"ending": own[key]["ending"], "prediction": own[key]["before"]} for key in written_by(baseline)]
+        runs.append(narrkit.score(predictions=stories, evaluator="length", out=Path(scratch, baseline, system)))
+    return runs
 
 
 def write_sheets(folder: Path) -> None:
+    with TemporaryDirectory() as scratch:
+        for baseline in BASELINES:
+            narrkit.export_pairs(*runs_against(baseline, scratch), rubric=RUBRIC, out=folder / baseline)
     stories = [story_item(story) for system in ("edgar", *BASELINES) for story in written_by(system).values()]
-    sheets = {"stories": stories}
-    for sheet in PAIR_SHEETS:
-        sheets[sheet] = [pairing.item for baseline in BASELINES for pairing in pairings(baseline, sheet)]
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, items in sheets.items():
-        shuffled = sorted(items, key=lambda item: item["id"])  # an id is a hash
-        (folder / f"{name}.json").write_text(json.dumps(shuffled, indent=1, ensure_ascii=False), encoding="utf-8")
+    shuffled = sorted(stories, key=lambda item: item["id"])  # an id is a hash
+    (folder / "stories.json").write_text(json.dumps(shuffled, indent=1, ensure_ascii=False), encoding="utf-8")
+    (folder / "instructions.md").write_text(RUBRIC.read_text(encoding="utf-8") + STORY_INSTRUCTIONS, encoding="utf-8")
 
 
-def verdicts(sheet: str) -> Line:
-    return json.loads((FILES / "verdicts" / f"{sheet}.json").read_bytes())
+def story_verdicts() -> Line:
+    return json.loads((FILES / "verdicts/stories.json").read_bytes())
+
+
+def preference(baseline: str, *overrides: str, **options: Any) -> Preference:
+    """EDGAR is its `a`."""
+    with TemporaryDirectory() as scratch:
+        (found,) = narrkit.judge(*runs_against(baseline, scratch), *overrides, rubric=RUBRIC, **options)
+    return found
+
+
+def committed_preference(baseline: str) -> Preference:
+    return preference(baseline, verdicts=sorted((FILES / "verdicts" / baseline).glob("pairs-*.csv")))
 
 
 def share(count: int, total: int) -> str:
@@ -72,16 +81,28 @@ def share(count: int, total: int) -> str:
 
 def preferences(baseline: str) -> str:
     """For how many endings EDGAR's story is preferred in both orders, in one, and in neither."""
-    by_sheet = []
-    for sheet in PAIR_SHEETS:
-        chosen = verdicts(sheet)
-        by_sheet.append([chosen[pairing.item["id"]] == pairing.edgars_side for pairing in pairings(baseline, sheet)])
-    wins = Counter(map(sum, zip(*by_sheet, strict=True)))
-    return f"{share(wins[2], wins.total())} | {wins[1]} | {wins[0]}"
+    found = committed_preference(baseline)
+    return f"{share(found.wins_a, len(found.outcomes))} | {found.ties} | {found.wins_b}"
+
+
+def print_agreement(folder: Path, overrides: list[str]) -> None:
+    """Among the pairs that the committed verdicts decide, those that a judge decides the same way."""
+    counts: Counter[str] = Counter()
+    for baseline in BASELINES:
+        judged = preference(baseline, *overrides, out=folder / baseline).outcomes
+        for key, winner in committed_preference(baseline).outcomes.items():
+            if winner in ("a", "b"):
+                counts["same" if judged[key] == winner else judged[key]] += 1
+    decided = counts["same"] + counts["a"] + counts["b"]
+    print(
+        f"Of {counts.total()} pairs with a committed winner, {counts['tie']} tie and {counts['unjudged']} are unjudged."
+    )
+    if decided:
+        print(f"The winner is the same in {share(counts['same'], decided)} of the others. Chance is 50%.")
 
 
 def print_counts() -> None:
-    judged = verdicts("stories")
+    judged = story_verdicts()
     print("| System | Words | CPU seconds | Clean | Sound | EDGAR wins both | Split | EDGAR loses both |")
     for system in ("edgar", *BASELINES):
         stories = list(written_by(system).values())
@@ -104,7 +125,7 @@ def print_lifts() -> None:
         story = narrkit.Story(ending, f"{before} {ending}")
         return evaluator.score([narrkit.Prediction(story.text, story=story)])[0]["proxy_ending_lift"]
 
-    judged = verdicts("stories")
+    judged = story_verdicts()
     sound: list[float] = []
     unsound: list[float] = []
     for system in ("edgar", *BASELINES):
@@ -123,11 +144,16 @@ def main() -> None:
     commands.add_parser("sheets").add_argument("folder", type=Path)
     commands.add_parser("count")
     commands.add_parser("lift")
+    agreement = commands.add_parser("agreement")
+    agreement.add_argument("folder", type=Path)
+    agreement.add_argument("overrides", nargs="+", metavar="key=value")
     args = parser.parse_args()
     if args.command == "sheets":
         write_sheets(args.folder)
     elif args.command == "count":
         print_counts()
+    elif args.command == "agreement":
+        print_agreement(args.folder, args.overrides)
     else:
         print_lifts()
 
