@@ -24,6 +24,7 @@ nav:
       - guides/sweeps.md
       - guides/training.md
       - guides/models.md
+      - guides/stories.md
       - guides/studies.md
       - guides/python.md
       - guides/plugins.md
