@@ -20,6 +20,8 @@ NO_CELL = f"{CELLS}=null"
 """The override for an experiment's shared settings alone."""
 EVALUATED_KINDS = ("generator", "questioner")
 """What `eval` scores in place of a reader, each with the config `eval-KIND`."""
+EVALUATIONS = ("eval", "eval-generator")
+"""The configs in which a dataset may choose the evaluators."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ def _as_text(value: Any) -> str:
 
 
 def _sets_evaluators(command: str, choice: list[str], config: Config) -> bool:
-    if command != "eval":
+    if command not in EVALUATIONS:
         return False
-    is_chosen = "evaluator" in chosen_kinds(command, choice)
+    is_chosen = "evaluator" in chosen_kinds(command, choice) - chosen_kinds(command, [])  # a plugin may choose too
     return is_chosen or config.get("evaluator") != load_command(command, []).get("evaluator")

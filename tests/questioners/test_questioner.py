@@ -114,7 +114,9 @@ def test_the_objective_writes_both_sorts_of_example():
 def test_a_trained_questioner_is_evaluated_with_its_own_template(cli, quiz, tiny):
     settings = ["objective=question-generation", "objective.answer_template={answer} / {passage}"]
     settings += ["trainer.max_steps=1", "model.max_input=512", "eval.evaluator=rouge", "eval.questioner.max_tokens=4"]
-    assert cli("train", *settings, f"model={tiny('t5')}", "--data", quiz, "--eval-data", quiz, "--out", "new").status == 0
+    assert (
+        cli("train", *settings, f"model={tiny('t5')}", "--data", quiz, "--eval-data", quiz, "--out", "new").status == 0
+    )
     folder = Path("new").resolve()
     assert narrkit.Run(folder / "eval").results["kind"] == "questioner"
     assert "narrkit quiz STORY" in (folder / "README.md").read_text()
