@@ -29,7 +29,7 @@ from narrkit.datasets.recognition import compose_for
 from narrkit.documents.tables import Source
 from narrkit.models.usage import usual_tokens
 from narrkit.registry.entries import NotInstalledError
-from narrkit.runs.execute import execute
+from narrkit.runs.execute import execute, recorded_warnings
 from narrkit.runs.folder import Run, read_config
 from narrkit.runs.migration import is_imported
 from narrkit.runs.specification import specify
@@ -91,10 +91,11 @@ def require_own_servers(job: Job, config: Path) -> None:
 def evaluate_job(
     job: Job, data: Any, split: str | None, limit: int | None, sample: int | None, out: str | Path | None
 ) -> Run:
-    job, items, source = _with_items(job, data, split, limit, sample)
-    task = task_of(job.components)
-    wanted = specify(job, task, items, source)
-    return execute(wanted, Path(out) if out else new_folder(name_of(job.components[task.kind])))
+    with recorded_warnings() as warnings:
+        job, items, source = _with_items(job, data, split, limit, sample)
+        task = task_of(job.components)
+        wanted = specify(job, task, items, source)
+    return execute(wanted, Path(out) if out else new_folder(name_of(job.components[task.kind])), warnings=warnings)
 
 
 def tokens_to_send(job: Job, data: Any, split: str | None, limit: int | None, sample: int | None) -> int | None:

@@ -1,8 +1,9 @@
 """Carries a run out in its folder: predict, save, score. A stopped run is resumed, and failed items are retried."""
 
+import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +23,23 @@ def execute(
     out: Path,
     predictions: Sequence[Line] | None = None,
     seconds: Mapping[str, float] | None = None,
+    warnings: Sequence[str] = (),
 ) -> Run:
-    """The complete run. With `predictions`, a line for each item that took `seconds` to make, it only scores."""
+    """The complete run. With `predictions`, a line for each item that took `seconds` to make, it only scores.
+
+    `warnings` were given while it was prepared. They are saved with those that it gives itself.
+    """
     results = _first_results(wanted)
     results["seconds"].update(seconds or {})
     writer = RunWriter(out)
-    with RESULTS.holding(out):
+    with RESULTS.holding(out), recorded_warnings(warnings) as recorded:
+        results["warnings"] = recorded
         earlier = Run(out)
         was_scoring = False
         if RESULTS.is_in(out) and not _failed_at_once(earlier):
             require_same_run(earlier, wanted)
             results |= {key: earlier.results[key] for key in ("seconds", "usage") if key in earlier.results}
+            recorded[:] = dict.fromkeys(earlier.results.get("warnings", []) + recorded)
             has_same_plugins = earlier.results["provenance"]["plugins"] == wanted.provenance["plugins"]
             has_changed = has_same_plugins and predictions is None and _retry_failed(wanted, earlier, results)
             has_predicted = len(earlier.predictions()) == len(wanted.items)
@@ -60,6 +67,26 @@ def execute(
         _report(writer, results | {"status": "complete"})
         writer.discard_item_scores()
     return Run(out)
+
+
+@contextmanager
+def recorded_warnings(earlier: Sequence[str] = ()) -> Iterator[list[str]]:
+    """Yield a list that gains each different warning as it is logged."""
+    messages = list(earlier)
+
+    def record(entry: logging.LogRecord) -> bool:
+        # A failed item's error is saved in its line instead, where a retry removes it.
+        if entry.levelno >= logging.WARNING and entry.module != "predicting":
+            message = entry.getMessage().encode(errors="replace").decode()
+            if message not in messages:
+                messages.append(message)
+        return True
+
+    log.addFilter(record)  # a handler would stop Python from printing warnings in a program that has no other
+    try:
+        yield messages
+    finally:
+        log.removeFilter(record)
 
 
 def _first_results(wanted: Specification) -> dict[str, Any]:
