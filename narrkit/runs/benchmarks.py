@@ -12,11 +12,13 @@ import yaml
 
 from narrkit.core.errors import InputError
 from narrkit.registry.entries import installed
-from narrkit.runs.comparability import require_same_scoring
+from narrkit.runs.comparability import scoring_difference
 from narrkit.runs.folder import RESULTS, Run, group_by_items
+from narrkit.runs.migration import is_imported
 from narrkit.runs.names import names_of
 from narrkit.runs.outcomes import NOT_RUN, Outcome
 from narrkit.runs.pairs import Pair
+from narrkit.runs.setups import setup_of
 from narrkit.runs.statistics import Estimate
 from narrkit.runs.systems import System, systems_of
 
@@ -41,6 +43,10 @@ class Benchmark:
         self.rows = rows
         self.systems = [system for system in rows if system.runs]
         self._scores: dict[Metric, dict[System, Estimate]] = {}
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for system in self.systems for run in system.runs]
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -117,7 +123,7 @@ def benchmarks_of(outcomes: Sequence[Outcome], metrics: Collection[str] = ()) ->
     groups.sort(key=lambda group: min(map(outcomes.index, group)))
 
     names = names_of(outcomes)
-    titles = _titles([group[0] for group in groups])
+    titles = _titles(groups)
     benchmarks = [Benchmark(title, systems_of(group, names)) for title, group in zip(titles, groups, strict=True)]
     systems = sorted((system for one in benchmarks for system in one.rows), key=lambda system: system.number)
     rows = list(dict.fromkeys(system.name for system in systems))
@@ -135,25 +141,16 @@ def _complete_groups(outcomes: Sequence[Outcome], metrics: Collection[str]) -> l
 
 
 def _group_by_scoring(runs: list[Run], metrics: Collection[str]) -> list[list[Run]]:
-    if _are_scored_alike(runs, metrics):  # one check is enough, and it may have to score old runs again
+    if not scoring_difference(runs, metrics):  # one check is enough, and it may have to score old runs again
         return [runs]
     groups: list[list[Run]] = []
     for run in runs:
-        group = next((group for group in groups if _are_scored_alike([*group, run], metrics)), None)
+        group = next((group for group in groups if not scoring_difference([*group, run], metrics)), None)
         if group is None:
             groups.append([run])
         else:
             group.append(run)
     return groups
-
-
-def _are_scored_alike(runs: Sequence[Run], metrics: Collection[str]) -> bool:
-    try:
-        for metric in {name for run in runs for name in run.metrics if not metrics or name in metrics}:
-            require_same_scoring([run for run in runs if metric in run.metrics], metric)
-    except InputError:
-        return False
-    return True
 
 
 def _belongs_with(incomplete: Outcome, other: Outcome) -> bool:
@@ -167,10 +164,10 @@ def _belongs_with(incomplete: Outcome, other: Outcome) -> bool:
     return other.path.is_relative_to(incomplete.path.parent)
 
 
-def _titles(firsts: Sequence[Outcome]) -> list[str]:
-    """The dataset of each benchmark's first job. Where that is not enough, the first signature field that differs."""
-    titles = list(map(_title_of, firsts))
-    fields = list(map(_signature_fields, firsts))
+def _titles(groups: Sequence[Sequence[Outcome]]) -> list[str]:
+    """The dataset of each benchmark. Where that is not enough, the first signature field that differs."""
+    titles = list(map(_title_of, groups))
+    fields = [_signature_fields(group[0]) for group in groups]
     distinct = []
     for title, own in zip(titles, fields, strict=True):
         namesakes = [other for name, other in zip(titles, fields, strict=True) if name == title]
@@ -180,15 +177,29 @@ def _titles(firsts: Sequence[Outcome]) -> list[str]:
     return [f"{title} #{place}" if counts[title] > 1 else title for place, title in enumerate(distinct, start=1)]
 
 
-def _title_of(outcome: Outcome) -> str:
-    """The dataset and split, or the name of a file of the user's own."""
-    if outcome.run is None:
-        return " ".join(outcome.terms.benchmark.values() if outcome.terms else []) or "status"
-    dataset = _dataset_of(outcome.run)
+def _title_of(group: Sequence[Outcome]) -> str:
+    runs = [outcome.run for outcome in group if outcome.run]
+    if runs:
+        return dataset_title(runs)
+    return " ".join(group[0].terms.benchmark.values() if group[0].terms else []) or "status"
+
+
+def dataset_title(runs: Sequence[Run]) -> str:
+    """The dataset and split, or the name of a file of the user's own. Never that of one system among several."""
+    dataset = _dataset_of(runs[0])
     name, _, split = dataset.partition(":")
-    if split == "all" and (outcome.path / "config.yaml").is_file():
-        return PurePath((outcome.run.config().get("data") or {}).get("path") or "").name or name
+    files = _data_files(runs) if split == "all" else set()
+    if files:
+        return files.pop() if len(files) == 1 else name
     return dataset.replace(":", " ", 1).replace(",", ", ")
+
+
+def _data_files(runs: Sequence[Run]) -> set[str]:
+    """The files that the items were read from. One that holds a system's answers counts only if there is no other."""
+    configs = [run.config() for run in runs if (run.path / "config.yaml").is_file()]
+    answer_files = {setup_of(run).component for run in runs if is_imported(run.settings)}
+    files = {PurePath((config.get("data") or {}).get("path") or "").name for config in configs} - {""}
+    return files - answer_files or files
 
 
 def _dataset_of(run: Run) -> str:

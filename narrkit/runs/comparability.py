@@ -1,6 +1,6 @@
 """Checks that runs can be compared: they must be on the same items, and scored in the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import isclose
 from typing import Any
 
@@ -8,13 +8,15 @@ from narrkit.config.build import build
 from narrkit.config.migration import migrate_config
 from narrkit.config.schema import CHOICE, Config
 from narrkit.core.errors import InputError
-from narrkit.runs.folder import Run, item_in
+from narrkit.runs.folder import Line, Run, item_in
 from narrkit.runs.tasks import task_of
 
 _ADVICE = "Score both again in one way, with `narrkit score RUN evaluator=NAME`."
 
 # These score some texts differently since 0.3, and are cheap enough to run again.
 _CHANGED_IN_0_3 = ("rouge", "exact-match", "f1", "bleu", "meteor")
+
+_ITEM_PARTS = {"question": "question", "ending": "ending", "references": "references", "passage_id": "passage"}
 
 
 def require_same_items(runs: Sequence[Run]) -> None:
@@ -30,14 +32,55 @@ def require_same_items(runs: Sequence[Run]) -> None:
 
 
 def _require_same_items(a: Run, b: Run, with_passages: bool) -> None:
-    items_a = {line["id"]: item_in(line, with_passages) for line in a.predictions()}
-    items_b = {line["id"]: item_in(line, with_passages) for line in b.predictions()}
+    lines_a, lines_b = ({line["id"]: line for line in run.predictions()} for run in (a, b))
+    items_a = {key: item_in(line, with_passages) for key, line in lines_a.items()}
+    items_b = {key: item_in(line, with_passages) for key, line in lines_b.items()}
     unpaired = sorted(key for key in items_a | items_b if items_a.get(key) != items_b.get(key))
     if unpaired:
+        key = unpaired[0]
         raise InputError(
             f"{a.path} ({len(items_a)} items) and {b.path} ({len(items_b)}) are not on the same items: {len(unpaired)} "
-            f"differ, such as '{unpaired[0]}'. Make both with the same --data, --split, --sample and --limit."
+            f"differ, such as '{key}', {_difference(lines_a.get(key), lines_b.get(key), with_passages)}. "
+            "Make both with the same --data, --split, --sample and --limit."
         )
+
+
+def _difference(a: Line | None, b: Line | None, with_passages: bool) -> str:
+    if a is None or b is None:
+        return "which only one has"
+    for key, name in _ITEM_PARTS.items():
+        if a.get(key) != b.get(key) and (with_passages or key != "passage_id"):
+            return f"in its {name}"
+    if sorted(a.get("choices", [])) != sorted(b.get("choices", [])):
+        return "in its options"
+    return "in its story's id"
+
+
+def why_not_compared(a: Sequence[Run], b: Sequence[Run], are_on_same_items: bool) -> str:
+    """What keeps two groups of runs apart, and what to do about it."""
+    if are_on_same_items:
+        return scoring_difference([*a, *b]) or f"Some of their runs were scored differently. {_ADVICE}"
+    one, other = (max(runs, key=lambda run: run.has_predictions) for runs in (a, b))
+    if not (one.has_predictions and other.has_predictions):
+        return (
+            f"{one.path} ({one.results['n']} items) and {other.path} ({other.results['n']}) have different data "
+            "hashes. Their items can be matched only if both have their predictions.jsonl."
+        )
+    try:
+        require_same_items([one, other])
+    except InputError as error:
+        return str(error)
+    return f"{one.path} and {other.path} have the same questions on other passages. `narrkit compare` can test them."
+
+
+def scoring_difference(runs: Sequence[Run], metrics: Collection[str] = ()) -> str:
+    """How the runs were scored differently, on these metrics or on any. Empty if they were not."""
+    try:
+        for metric in dict.fromkeys(name for run in runs for name in run.metrics if not metrics or name in metrics):
+            require_same_scoring([run for run in runs if metric in run.metrics], metric)
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def require_same_scoring(runs: Sequence[Run], metric: str) -> None:
