@@ -6,6 +6,7 @@ from typing import Any
 
 from narrkit.report.evidence import Citation, citations_in, quotes_of
 from narrkit.report.html import figure
+from narrkit.report.slices import Slice
 from narrkit.runs.benchmarks import Metric
 from narrkit.runs.folder import Line
 from narrkit.runs.systems import System
@@ -14,8 +15,13 @@ _ITEM_FIELDS = ("id", "question", "ending", "references", "choices", "passage_id
 _MAX_WHOLE_PASSAGE_LENGTH = 20_000  # characters; of a longer story, the page holds only what is cited
 
 
-def explorer_data(systems: Sequence[System], metrics: Sequence[Metric]) -> dict[str, Any] | None:
-    """Each passage and each quote is there once. An output names its quotes by their places in the list."""
+def explorer_data(
+    systems: Sequence[System], metrics: Sequence[Metric], slices: Sequence[Slice]
+) -> dict[str, Any] | None:
+    """Each passage and each quote is there once. An output names its quotes by their places in the list.
+
+    An item has a value, or None, for each of the slices, and an output for each of the systems.
+    """
     if not systems:
         return None
     passages = systems[0].run.passages()
@@ -25,7 +31,7 @@ def explorer_data(systems: Sequence[System], metrics: Sequence[Metric]) -> dict[
     shown = []
     for system in systems:
         for label, lines in _distinct_runs(system).items():
-            shown.append({"label": label, "number": system.number})
+            shown.append({"label": label, "name": system.name, "number": system.number})
             for line in lines:
                 lines_by_id.setdefault(line["id"], []).append(line)
                 if line.get("passage_id") not in whole:
@@ -35,10 +41,10 @@ def explorer_data(systems: Sequence[System], metrics: Sequence[Metric]) -> dict[
     return {
         "systems": shown,
         "metrics": [_metric(metric, systems) for metric in metrics],
-        "slices": _slice_names(systems),
+        "slices": list(map(_slice, slices)),
         "passages": whole,
         "quotes": [quote._asdict() for quote in quotes.values()],
-        "items": [_item(lines, metrics, places) for lines in lines_by_id.values()],
+        "items": [_item(lines, metrics, slices, places) for lines in lines_by_id.values()],
     }
 
 
@@ -59,18 +65,16 @@ def _metric(metric: Metric, systems: Sequence[System]) -> dict[str, Any]:
     }
 
 
-def _slice_names(systems: Sequence[System]) -> list[str]:
-    names: list[str] = []
-    for system in systems:
-        names += [name for name in system.run.results["slices"] if name not in names]
-    return names
+def _slice(one: Slice) -> dict[str, Any]:
+    numbers = [system.number for system in one.systems]
+    return {"column": one.column, "groups": one.groups, "owners": one.owners, "systems": numbers}
 
 
-def _item(lines: Sequence[Line], metrics: Sequence[Metric], places: Mapping[Citation, int]) -> dict[str, Any]:
+def _item(
+    lines: Sequence[Line], metrics: Sequence[Metric], slices: Sequence[Slice], places: Mapping[Citation, int]
+) -> dict[str, Any]:
     item = {key: lines[0][key] for key in _ITEM_FIELDS if key in lines[0]}
-    item["slices"] = {}
-    for line in lines:
-        item["slices"] |= line["slices"]
+    item["slices"] = [one.values.get(item["id"]) for one in slices]
     item["outputs"] = [_output(line, metrics, places) for line in lines]
     return item
 
@@ -88,6 +92,8 @@ def _output(line: Line, metrics: Sequence[Metric], places: Mapping[Citation, int
         output["error"] = line["error"]
     if line.get("found") is False:
         output["isLowConfidence"] = True
+    if line.get("finished") is False:
+        output["isUnfinished"] = True
     return output
 
 

@@ -7,6 +7,7 @@ from narrkit.export.output_file import OutputFile
 from narrkit.report.curves import figures_of
 from narrkit.report.html import render
 from narrkit.report.sections import Section
+from narrkit.report.separations import separations_among
 from narrkit.runs.benchmarks import benchmarks_of
 from narrkit.runs.folder import Run
 from narrkit.runs.outcomes import NOT_RUN, outcomes_in
@@ -28,6 +29,7 @@ def write_report(*runs: Run | str | Path, out: str | Path) -> Path:
         _TEMPLATE,
         table=ScoreTable(benchmarks),
         sections=sections,
+        separations=separations_among([section.benchmark for section in sections]),
         figures=figures_of(sections),
         failed_jobs=[outcome for outcome in outcomes if outcome.error and outcome.status != NOT_RUN],
     )

@@ -1,10 +1,14 @@
 """A section of the report: the systems that were run on one benchmark."""
 
+from collections.abc import Callable, Iterable
+
 from narrkit.report.axes import score_axis
 from narrkit.report.explorer import explorer_data
 from narrkit.report.slice_charts import slice_charts
+from narrkit.report.slices import slices_in
 from narrkit.report.verdicts import verdict_on
 from narrkit.runs.benchmarks import Benchmark
+from narrkit.runs.folder import Run
 from narrkit.runs.systems import System
 
 
@@ -21,17 +25,31 @@ class Section:
         scores = benchmark.scores(self.metrics[0]) if self.metrics else {}
         self.main_scores = {system: scores[system] for system in self.systems if system in scores}
         self.main_axis = score_axis(scores.values())
-        self.slices = slice_charts(self.systems, self.metrics) if self.metrics else []
-        self.explorer = explorer_data([system for system in self.systems if all(system.lines)], self.metrics)
+        slices = slices_in(self.systems)
+        self.slices = slice_charts(slices, self.metrics) if self.metrics else []
+        self.explorer = explorer_data([system for system in self.systems if all(system.lines)], self.metrics, slices)
 
     @property
     def notes(self) -> dict[str, list[str]]:
         """What a reader of the scores should know, each with the names of the systems that it applies to."""
-        notes: dict[str, list[str]] = {}
+        return self._by_message(lambda run: run.results["notes"])
+
+    @property
+    def warnings(self) -> dict[str, list[str]]:
+        """The same for the warnings that its runs gave. Earlier releases saved none."""
+        return self._by_message(lambda run: run.results.get("warnings", []))
+
+    def _by_message(self, messages_of: Callable[[Run], Iterable[str]]) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
         for system in self.systems:
-            for note in dict.fromkeys(note for run in system.runs for note in run.results["notes"]):
-                notes.setdefault(note, []).append(system.name)
-        return notes
+            for message in dict.fromkeys(message for run in system.runs for message in messages_of(run)):
+                names.setdefault(message, []).append(system.name)
+        return names
+
+    @property
+    def unscored(self) -> list[System]:
+        """The systems that are left out of the ranking, since they lack the main metric."""
+        return [system for system in self.systems if system not in self.main_scores]
 
     @staticmethod
     def scored(system: System, metric: str | None = None) -> int:

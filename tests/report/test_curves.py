@@ -98,3 +98,16 @@ def test_examples_are_the_axis_only_where_their_number_is_what_varies():
             "t5-base, trainer.learning_rate=0.1": {500: 50},
         }
     }
+
+
+def test_each_of_two_sizes_has_one_colour_on_the_whole_page(page):
+    table(4, half=lambda number: "ab"[number % 2])
+    trained("1-large", run("half", count=2).name, "t5-large", 770_000_000)  # first in the table, last in all else
+    trained("2-small", run("all").name, "t5-small", 60_000_000)
+    show(page, "sweep")
+    marks = page.locator(".system, .panel circle").evaluate_all("""marks => marks.map(mark => [
+        mark.textContent.split(':')[0],
+        mark.matches('circle') ? getComputedStyle(mark).fill : getComputedStyle(mark, '::before').color,
+    ])""")
+    assert page.locator(".panel circle").count() == page.locator(".legend .system").count() == 2
+    assert len(set(map(tuple, marks))) == len({colour for _, colour in marks}) == 2

@@ -131,3 +131,122 @@ def test_answers_made_elsewhere_stand_beside_a_run_on_a_corpus_metric(page, cli)
     ]
     narrkit.create_study("likert", "theirs", "ours", out="study")
     assert "number 0 then" in Path("study/public/batch.csv").read_text()
+
+
+def test_a_column_that_differs_between_systems_files_is_a_slice_of_each(page):
+    for name, wrong, sure in (("first", [0, 1], [2, 3, 4]), ("second", [0], [0, 5])):
+        table(
+            6,
+            f"{name}.jsonl",
+            prediction=lambda number, wrong=wrong: "Anton" if number in wrong else "Petra",
+            confidence=lambda number, sure=sure: "high" if number in sure else "low",
+            half=lambda number: "ab"[number % 2],
+        )
+        narrkit.score(predictions=f"{name}.jsonl", evaluator="exact-match", out=name)
+    show(page, "first", "second")
+    assert texts(page, ".result header b") == ["table"]
+    assert sorted(texts(page, ".slice summary b")) == [
+        *("By confidence in first.jsonl", "By confidence in second.jsonl", "By half")
+    ]
+    for name, sure in (("first", [2, 3, 4]), ("second", [0, 5])):
+        chart = page.locator(".slice", has_text=f"confidence in {name}")
+        assert texts(chart, ".name") == [f"{name}.jsonl"] * 2
+        assert texts(chart, ".group")[0] == f"high n = {len(sure)}"
+        chart.get_by_role("button", name="high").click()
+        assert questions(page) == [f"Question {number}?" for number in sure]
+    assert texts(page, ".item:first-child .who")[1:] == ["second.jsonl confidence: high", "first.jsonl confidence: low"]
+    about = texts(page, ".about")[0]
+    assert "half: a" in about and "confidence" not in about
+
+    show(page, "second", "first", run("ours", table(6, "quiz.jsonl")))
+    assert texts(page, ".result header b") == ["quiz.jsonl"]
+
+
+def test_one_systems_failed_items_and_worst_scores_can_be_listed(page):
+    table(6)
+    show(page, run("early", fails_on=["1"], count=5), run("late", fails_on=["3", "4"]), run("sound"))
+    assert texts(page, "[name=filter] > option")[1:] == [
+        "Failed items (3)",
+        "Failed in early (1)",
+        "Failed in late (2)",
+    ]
+    page.get_by_label("Slice").select_option(label="Failed in late (2)")
+    assert questions(page) == ["Question 3?", "Question 4?"]
+    page.get_by_label("Slice").select_option("")
+    page.get_by_label("Order").select_option(label="Worst scores of early first")
+    assert questions(page) == [f"Question {number}?" for number in (1, 5, 0, 2, 3, 4)]
+
+
+def test_search_shows_its_hits_wherever_they_are_folded_and_skips_slice_labels(page, story_runs):
+    def hits(phrase, section=0):
+        page.get_by_label("Search").nth(section).fill(phrase)
+        return page.locator(".explorer").nth(section).locator(".hit:visible").all_text_contents()
+
+    def rewrite(line):
+        if line["id"] == narrkit.Run("sysbeta").predictions()[2]["id"]:
+            line["steps"][0]["question"] = "Whose lantern?"
+            line["steps"][0]["candidates"][1].update(text="An otter swam.", question="Which river?")
+            line["finished"] = False
+
+    story = f"{'The road went on. ' * 200}𝔸 Zoe\u0308’s ﬁne goat — (a pet) ran.{' So it went.' * 200}"
+    table(3, story=lambda number: story if number else "A goat.", genre=lambda number: ["fable", "myth"][number % 2])
+    cite(run("ours", count=1, text=f"{'and so on ' * 200}Tolvin"), [[0, 1]])
+    edit("ours/predictions.jsonl", lambda line: line["id"] == "0" or line.update(evidence=[[0, story.index(" goat")]]))
+    edit("ours/passages.jsonl", lambda passage: passage["text"] == "A goat." or passage.update(text=story))
+    edit("sysbeta/predictions.jsonl", rewrite)
+    show(page, "ours", *story_runs)
+
+    assert (hits("fable"), texts(page, "#items-1 .count")[0]) == ([], "Nothing found")
+    assert hits("TION 1") == ["tion 1"]
+    assert hits("tolvin") == ["Tolvin"]
+    assert page.locator(".clamped").count() == 0
+    assert hits("zoë's fine goat - (a") == ["Zoe\u0308’s ﬁne", " goat — (a"] * 2
+    passage, hit = (page.locator(selector).first.bounding_box() for selector in (".passage", ".hit"))
+    assert passage["y"] < hit["y"] < passage["y"] + passage["height"] < passage["y"] + 200
+    assert hits("so on") == ["so on"] * 200
+    assert hits("wrong") == ["wrong"] * 2
+    assert hits("n") and page.locator("#items-1 details[open]").count() == 0
+    page.locator("#items-1 .item").nth(1).get_by_text("Passage").click()
+    page.wait_for_selector(".passage .hit")
+
+    for phrase in ("Whose lantern", "otter", "Which river"):
+        assert hits(phrase, section=1) == [phrase]
+        assert texts(page, "#items-2 .item > b") == ["Petra sold mill 2."]
+    assert texts(page, "#items-2 .output > small") == ["unfinished: the model gave no usable next step"]
+
+
+def test_numeric_slices_are_in_order_and_the_focus_follows_a_choice(page):
+    ages, chapters = ["-5", "-1.5", "2", "10", "1,200", "unknown"], [f"Chapter {number}" for number in range(3, 13)]
+    table(30, age=lambda number: ages[number % 6], chapter=lambda number: chapters[min(number, 9)])
+    show(page, run("ours"))
+    assert texts(page, ".slice .group bdi") == [*ages, *chapters[:7], chapters[9], "", ""]
+    options = [option.rpartition(" ")[0] for option in texts(page, "optgroup:is([label=age], [label=chapter]) option")]
+    assert options == ages + chapters
+
+    page.get_by_role("button", name="Next").last.press("Enter")  # to the last page, where it is disabled
+    assert texts(page, ":focus") == ["Items table.jsonl"]
+    page.get_by_role("button", name="1,200").press("Enter")
+    assert questions(page) == [f"Question {number}?" for number in range(4, 30, 6)]
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").get_attribute("aria-label") == "Search"
+
+
+def test_long_answers_are_folded_and_right_to_left_options_fit_a_phone(page):
+    options = ["המלך הזקן גנב את העז " * 4 + "בלילה", "الملكة"]
+    table(2, choices=lambda number: options, answer=lambda number: options[1], kind=lambda number: options[number])
+    runs = [run(name, evaluator="accuracy", text=options[1]) for name in ("brief", "endless")]
+    edit("endless/predictions.jsonl", lambda line: line.update(prediction="and so on " * 500))
+    page.set_viewport_size({"width": 360, "height": 700})
+    show(page, *runs)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    choices, option = (page.locator(selector).first.bounding_box() for selector in (".choices", ".choices li"))
+    room_for_the_letter = choices["x"] + choices["width"] - option["x"] - option["width"]
+    assert room_for_the_letter > 20
+    assert page.locator(".output .text").first.evaluate("pick => getComputedStyle(pick).direction") == "rtl"
+
+    answer = page.locator(".item .output").nth(1)
+    assert answer.bounding_box()["height"] < 200
+    answer.get_by_role("button", name="Show all 5,000 characters").click()
+    assert answer.bounding_box()["height"] > 1000
+    answer.get_by_role("button", name="Show less").click()
+    assert answer.bounding_box()["height"] < 200

@@ -60,6 +60,8 @@ def test_runs_that_were_scored_differently_are_kept_apart(page):
     show(page, "a", "b")
     assert texts(page, ".result header b") == [f"table.jsonl (rouge:f1,{stem},max)" for stem in ("stem", "nostem")]
     assert page.locator(".real").count() == 0
+    reason = texts(page, ".not-compared")[0]
+    assert reason.startswith("Not compared with table.jsonl (rouge:f1,nostem,max): a and b were scored differently by")
 
 
 def test_n_counts_scored_items_and_failed_items_and_jobs_are_marked(page):

@@ -1,4 +1,6 @@
 // Builds the card of one item. All text goes in as text, never as markup.
+const MAX_UNFOLDED_LENGTH = 1000;
+const MAX_UNFOLDED_LINES = 10;
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -14,10 +16,34 @@ function textBlock(tag, className, ...children) {
   return node;
 }
 
-// Built when first opened, since most never are.
+// One of an item's own texts, in which the search marks its hits. A very long one is folded to its first lines.
+function ownText(text) {
+  const shown = element("span", "searched", text);
+  if (text.length <= MAX_UNFOLDED_LENGTH && text.split("\n").length <= MAX_UNFOLDED_LINES) return shown;
+  const button = element("button", "link");
+  const toggle = () => {
+    const isClamped = shown.classList.toggle("clamped");
+    button.textContent = isClamped ? `Show all ${text.length.toLocaleString("en")} characters` : "Show less";
+    button.setAttribute("aria-expanded", !isClamped);
+  };
+  toggle();
+  button.addEventListener("click", () => {
+    toggle();
+    if (document.activeElement === button && shown.matches(".clamped")) button.scrollIntoView({ block: "nearest" });
+  });
+  return element("span", "", shown, button);
+}
+
+// A text within a line of the page's own words, which keeps its direction to itself.
+function inline(...children) {
+  return element("bdi", "", ...children);
+}
+
+// Filled when first opened or searched, since most never are.
 function folded(title, build) {
   const details = element("details", "", element("summary", "", title));
-  details.addEventListener("toggle", () => details.append(...build()), { once: true });
+  details.fill = () => details.children.length > 1 || details.append(...build());
+  details.addEventListener("toggle", details.fill);
   return details;
 }
 
@@ -27,7 +53,7 @@ function figure(score) {
 }
 
 function systemName(system) {
-  return element("span", `system colour-${system.number % 12}`, element("bdi", "", system.label));
+  return element("span", `system colour-${system.number % 12}`, inline(system.label));
 }
 
 // Books are stored with a line break every few words, and only their paragraphs mean anything.
@@ -37,7 +63,7 @@ function unwrapped(text) {
 
 function quoteBlock(quote) {
   const cited = element("mark", "", unwrapped(quote.cited));
-  const block = textBlock("blockquote", "", unwrapped(quote.before), cited, unwrapped(quote.after));
+  const block = textBlock("blockquote", "searched", unwrapped(quote.before), cited, unwrapped(quote.after));
   if (quote.chapter) block.prepend(element("cite", "", quote.chapter));
   return block;
 }
@@ -64,7 +90,7 @@ function markedPassage(item, data) {
     output.spans.map(([start, end]) => ({ start, end, system: data.systems[place] })),
   );
   const cuts = new Set([0, letters.length, ...spans.flatMap((span) => [span.start, span.end])]);
-  const passage = textBlock("p", "passage");
+  const passage = textBlock("p", "passage searched");
   let start = 0;
   for (const end of [...cuts].sort((a, b) => a - b).slice(1)) {
     const text = unwrapped(letters.slice(start, end).join(""));
@@ -79,16 +105,27 @@ function markedPassage(item, data) {
 }
 
 function rejectedCandidate(candidate) {
-  const about = element("span", "faint", `score ${figure(candidate.score)} · ${candidate.question}`);
-  return textBlock("li", "", `${candidate.text} `, about);
+  const question = inline(ownText(candidate.question ?? ""));
+  const about = element("span", "faint", `score ${figure(candidate.score)} · `, question);
+  return textBlock("li", "", ownText(candidate.text), " ", inline(about));
+}
+
+function chosenIn(step) {
+  return step.candidates.find((candidate) => candidate.text === step.text);
+}
+
+function rejectedIn(step) {
+  const chosen = chosenIn(step);
+  return step.candidates.filter((candidate) => candidate !== chosen);
 }
 
 function stepBlock(step, place) {
-  const chosen = step.candidates.find((candidate) => candidate.text === step.text);
-  const rejected = step.candidates.filter((candidate) => candidate !== chosen);
-  const event = textBlock("div", "", element("b", "", step.text));
-  if (chosen) event.append(element("span", "faint", ` score ${figure(chosen.score)}`));
-  const block = element("div", "step", element("div", "faint", `Step ${place + 1}: ${step.question}`), event);
+  const chosen = chosenIn(step);
+  const rejected = rejectedIn(step);
+  const event = textBlock("div", "", element("b", "", ownText(step.text)));
+  if (chosen) event.append(" ", inline(element("span", "faint", `score ${figure(chosen.score)}`)));
+  const question = element("div", "text faint", `Step ${place + 1}: `, inline(ownText(step.question ?? "")));
+  const block = element("div", "step", question, event);
   if (rejected.length) {
     block.append(folded(`${rejected.length} rejected`, () => [element("ul", "", ...rejected.map(rejectedCandidate))]));
   }
@@ -105,7 +142,9 @@ function choiceList(item) {
   list.type = "A";
   for (const choice of item.choices) {
     const isRight = item.references.includes(choice);
-    list.append(textBlock("li", isRight ? "right-choice" : "", choice, isRight ? " ✓ correct" : ""));
+    const option = textBlock("li", isRight ? "right-choice" : "", ownText(choice));
+    if (isRight) option.append(" ", inline("✓ correct"));
+    list.append(option);
   }
   return list;
 }
@@ -113,38 +152,54 @@ function choiceList(item) {
 function outputCell(output, item) {
   const cell = element("div", "output");
   if (output.error) {
-    cell.append(element("span", "failed", "failed"), " ", element("span", "text faint", output.error));
+    cell.append(element("span", "failed", "failed"), " ", element("span", "text faint", ownText(output.error)));
     return cell;
   }
   const picked = (item.choices ?? []).indexOf(output.text);
-  const letter = picked < 0 ? "" : `${String.fromCharCode(65 + picked)}. `;
-  cell.append(output.text ? textBlock("div", "", letter + output.text) : element("span", "faint", "no answer"));
+  const letter = picked < 0 ? [] : [inline(String.fromCharCode(65 + picked)), ". "];
+  if (output.text) cell.append(textBlock("div", "", ...letter, ownText(output.text)));
+  else cell.append(element("span", "faint", "no answer"));
+  if (output.isUnfinished) cell.append(element("small", "", "unfinished: the model gave no usable next step"));
   if (output.isLowConfidence) cell.append(element("small", "", "a guess: not found in the story"));
   if (output.steps) cell.append(folded("Steps", () => steps(output)));
   return cell;
 }
 
 function row(who, cell, score) {
-  return element("div", "row", element("div", "who", who), cell, element("div", "score", figure(score)));
+  return element("div", "row", element("div", "who", ...who), cell, element("div", "score", figure(score)));
+}
+
+// The item's values in the slices that `isWanted` picks.
+function sliceLabels(item, data, isWanted) {
+  return data.slices.flatMap((slice, place) => {
+    const group = item.slices[place];
+    return group !== null && isWanted(slice) ? [element("span", "", inline(slice.column), ": ", inline(group))] : [];
+  });
+}
+
+// A column that differs between the systems' files is shown under each system's name.
+function systemCell(system, item, data) {
+  const labels = sliceLabels(item, data, (slice) => slice.owners && slice.systems.includes(system.number));
+  return [systemName(system), ...labels.map((label) => element("small", "", label))];
 }
 
 // `metric` is the place in `data.metrics` of the one to show.
 function card(item, data, metric) {
-  const labels = [`id: ${item.id}`, ...Object.entries(item.slices).map(([name, group]) => `${name}: ${group}`)];
-  const about = element("div", "about faint", element("span", "", labels.join(" · ")));
+  const labels = sliceLabels(item, data, (slice) => !slice.owners).flatMap((label) => [" · ", label]);
+  const about = element("div", "about faint", element("span", "", "id: ", inline(ownText(item.id)), ...labels));
   const shown = data.metrics[metric];
   if (shown) about.append(element("span", "score-name", `${shown.name}, ${shown.direction}`));
-  const block = element("div", "card item", textBlock("b", "", item.question ?? item.ending), about);
+  const block = element("div", "card item", textBlock("b", "", ownText(item.question ?? item.ending)), about);
 
   if (item.choices) {
     block.append(choiceList(item));
   } else {
     for (const reference of new Set(item.references)) {
-      block.append(row("reference", textBlock("i", "output", reference)));
+      block.append(row(["reference"], textBlock("i", "output", ownText(reference))));
     }
   }
   item.outputs.forEach((output, place) => {
-    block.append(row(systemName(data.systems[place]), outputCell(output, item), output.scores[metric]));
+    block.append(row(systemCell(data.systems[place], item, data), outputCell(output, item), output.scores[metric]));
   });
 
   if (item.passage_id in data.passages) {

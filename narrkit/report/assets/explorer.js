@@ -1,86 +1,72 @@
 // Searches, filters, sorts and pages the items. Only one page of them is ever in the document.
 const PAGE_LENGTH = 25;
 const FIRST_VIEW = { query: "", filter: "", order: "given", metric: "0", page: 0 };
-const FAILED = "failed";
 
-// A text as it is searched: without case, accents, line breaks, or the shapes of its quotes and dashes.
-function searchable(text) {
-  return text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[\p{Mn}\p{Cf}]/gu, "")
-    .replace(/[‘’‚‛′`]/g, "'")
-    .replace(/[“”„‟«»]/g, '"')
-    .replace(/\p{Pd}+/gu, "-")
-    .replace(/\s+/g, " ");
+function sliceFilter(place, group) {
+  return `slice ${place} ${group}`;
 }
 
-function ownTexts(item) {
-  const texts = [item.id, item.question ?? item.ending, ...(item.references ?? []), ...(item.choices ?? [])];
-  texts.push(...Object.values(item.slices));
-  for (const output of item.outputs) texts.push(output.text, output.error ?? "");
-  return texts;
+// Each system once, however many seeds it has, with the places of its outputs in an item.
+function systemsOf(data) {
+  const systems = new Map();
+  data.systems.forEach(({ name, number }, place) => {
+    if (!systems.has(number)) systems.set(number, { name, number, places: [] });
+    systems.get(number).places.push(place);
+  });
+  return [...systems.values()];
 }
 
-// Finds the items whose own texts have a phrase, and after them those whose passage or evidence has it.
-function searchIndex(data) {
-  const own = new Map(data.items.map((item) => [item, ownTexts(item).map(searchable).join("\n")]));
-  const passages = Object.entries(data.passages).map(([id, text]) => ({ id, text: searchable(text) }));
-  const quotes = data.quotes.map((quote) => searchable(quote.before + quote.cited + quote.after));
-  return (items, phrase) => {
-    const passageIds = new Set(passages.filter(({ text }) => text.includes(phrase)).map(({ id }) => id));
-    const quotesIt = (output) => output.quotes.some((place) => quotes[place].includes(phrase));
-    const direct = [];
-    const indirect = [];
-    for (const item of items) {
-      if (own.get(item).includes(phrase)) direct.push(item);
-      else if (passageIds.has(item.passage_id) || item.outputs.some(quotesIt)) indirect.push(item);
-    }
-    return [...direct, ...indirect];
+// Adds an option for each set of failures and each group of a slice. Returns the items of each, by its value.
+function addFilters(select, data) {
+  const filters = new Map([["", data.items]]);
+  const addGroup = (label) => select.appendChild(Object.assign(document.createElement("optgroup"), { label }));
+  const add = (parent, value, label, keeps) => {
+    const items = data.items.filter(keeps);
+    filters.set(value, items);
+    if (items.length) parent.append(new Option(`${label} (${items.length})`, value));
   };
-}
-
-function sliceFilter(name, group) {
-  return JSON.stringify([name, group]);
-}
-
-function filtersOf(item) {
-  const filters = Object.entries(item.slices).map(([name, group]) => sliceFilter(name, group));
-  return item.outputs.some((output) => output.error) ? [FAILED, ...filters] : filters;
-}
-
-function addFilterOptions(select, data) {
-  const failed = data.items.filter((item) => filtersOf(item).includes(FAILED)).length;
-  if (failed) select.append(new Option(`Failed items (${failed})`, FAILED));
-  for (const name of data.slices) {
-    const counts = new Map();
-    for (const { slices } of data.items) {
-      if (name in slices) counts.set(slices[name], (counts.get(slices[name]) ?? 0) + 1);
-    }
-    const options = Object.assign(document.createElement("optgroup"), { label: name });
-    for (const group of [...counts.keys()].sort()) {
-      options.append(new Option(`${group} (${counts.get(group)})`, sliceFilter(name, group)));
-    }
-    select.append(options);
+  add(select, "failed", "Failed items", (item) => item.outputs.some((output) => output.error));
+  const systems = systemsOf(data);
+  for (const { name, number, places } of systems.length > 1 ? systems : []) {
+    add(select, `failed ${number}`, `Failed in ${name}`, (item) => places.some((place) => item.outputs[place].error));
   }
+  data.slices.forEach(({ column, owners, groups }, place) => {
+    if (groups.length === 0) return;
+    const parent = addGroup(owners ? `${column} in ${owners}` : column);
+    for (const group of groups) add(parent, sliceFilter(place, group), group, (item) => item.slices[place] === group);
+  });
   select.hidden = select.length === 1;
+  return filters;
 }
 
-function sorted(items, order, data, metric) {
+// Adds an order for each system's worst scores. Returns the places of the outputs that each ranks by.
+function addOrders(select, data) {
+  const orders = new Map();
+  const systems = systemsOf(data);
+  for (const { name, number, places } of systems.length > 1 && data.metrics.length ? systems : []) {
+    orders.set(`hardest ${number}`, places);
+    select.append(new Option(`Worst scores of ${name} first`, `hardest ${number}`));
+  }
+  return orders;
+}
+
+// With `places`, only those outputs count.
+function sorted(items, order, places, data, metric) {
   if (order === "given") return items;
   const sign = data.metrics[metric]?.lowerIsBetter ? -1 : 1;
   const ranked = items.map((item) => {
-    const scores = item.outputs.map((output) => output.scores[metric]).filter(Number.isFinite);
+    const outputs = places?.map((place) => item.outputs[place]) ?? item.outputs;
+    const scores = outputs.map((output) => output.scores[metric]).filter(Number.isFinite);
     const total = scores.reduce((sum, score) => sum + score, 0);
     return {
       item,
       spread: scores.length ? Math.max(...scores) - Math.min(...scores) : 0,
-      answers: new Set(item.outputs.map((output) => output.text.toLowerCase())).size,
+      answers: new Set(outputs.map((output) => output.text.toLowerCase())).size,
       merit: scores.length ? (sign * total) / scores.length : Number.MAX_VALUE,
     };
   });
-  if (order === "hardest") ranked.sort((a, b) => a.merit - b.merit);
-  else ranked.sort((a, b) => b.spread - a.spread || b.answers - a.answers);
+  if (order === "disagreement") ranked.sort((a, b) => b.spread - a.spread || b.answers - a.answers);
+  else ranked.sort((a, b) => a.merit - b.merit);
   return ranked.map(({ item }) => item);
 }
 
@@ -89,13 +75,15 @@ class Explorer {
     this.root = root;
     this.data = JSON.parse(root.querySelector("script").textContent);
     this.controls = root.querySelectorAll(".controls [name]");
-    addFilterOptions(root.querySelector("[name=filter]"), this.data);
+    this.filters = addFilters(root.querySelector("[name=filter]"), this.data);
+    this.orders = addOrders(root.querySelector("[name=order]"), this.data);
     for (const control of this.controls) {
       control.addEventListener("input", () => this.go({ [control.name]: control.value, page: 0 }));
     }
     for (const button of root.querySelectorAll(".pager button")) {
       const step = button.matches(".next") ? 1 : -1;
-      button.addEventListener("click", () => this.jump({ page: this.view.page + step }));
+      const atTop = root.querySelector(`.pager .${button.className}`);
+      button.addEventListener("click", () => this.jump({ page: this.view.page + step }, atTop));
     }
     for (const button of root.closest("section").querySelectorAll("[data-slice]")) {
       const filter = sliceFilter(button.dataset.slice, button.dataset.group);
@@ -113,21 +101,21 @@ class Explorer {
     else history.pushState(currentViews(), "");
   }
 
-  jump(changes) {
+  // The keyboard's focus moves with the view: to `button` if it can still be pressed, or else to the heading.
+  jump(changes, button) {
     this.go(changes);
     this.root.scrollIntoView();
+    (button && !button.disabled ? button : this.root.querySelector("h2")).focus({ preventScroll: true });
   }
 
-  found() {
-    const { query, filter, order, metric } = this.view;
-    let items = this.data.items;
-    if (filter) items = items.filter((item) => filtersOf(item).includes(filter));
-    const phrase = searchable(query).trim();
-    if (phrase) {
+  found(pattern) {
+    const { filter, order, metric } = this.view;
+    let items = this.filters.get(filter) ?? [];
+    if (pattern) {
       this.search ??= searchIndex(this.data); // not before it is needed, so that the page opens quickly
-      items = this.search(items, phrase);
+      items = this.search(items, pattern);
     }
-    return sorted(items, order, this.data, metric);
+    return sorted(items, order, this.orders.get(order), this.data, metric);
   }
 
   show(view) {
@@ -136,10 +124,14 @@ class Explorer {
     for (const control of this.controls) {
       if (control.value !== view[control.name]) control.value = view[control.name];
     }
-    const found = this.found();
+    const pattern = patternOf(view.query);
+    const found = this.found(pattern);
     const start = view.page * PAGE_LENGTH;
     const page = found.slice(start, start + PAGE_LENGTH);
-    this.root.querySelector(".items").replaceChildren(...page.map((item) => card(item, this.data, view.metric)));
+    const cards = page.map((item) => card(item, this.data, view.metric));
+    for (const one of pattern ? cards : []) showHits(one, pattern);
+    this.root.querySelector(".items").replaceChildren(...cards);
+    scrollToHits(this.root);
     const count = page.length ? `${start + 1} to ${start + page.length} of ${found.length}` : "Nothing found";
     for (const pager of this.root.querySelectorAll(".pager")) {
       pager.querySelector(".count").textContent = count;
