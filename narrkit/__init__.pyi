@@ -3,6 +3,7 @@
 from .api.asking import ask as ask
 from .api.chapters import Chapter as Chapter
 from .api.chapters import chapters as chapters
+from .api.chapters import story_text as story_text
 from .api.generating import generate as generate
 from .api.quizzing import quiz as quiz
 from .api.quizzing import save_quiz as save_quiz
@@ -42,7 +43,6 @@ from .core.records import Span as Span
 from .core.records import Step as Step
 from .core.records import Story as Story
 from .core.records import WrittenQuestion as WrittenQuestion
-from .documents.stories import story_text as story_text
 from .judging.command import export_pairs as export_pairs
 from .judging.command import judge as judge
 from .models.info import ModelInfo as ModelInfo

@@ -35,6 +35,12 @@ def chapters(story: str | Path) -> list[Chapter]:
     return list_chapters(as_document(story))
 
 
+def story_text(path: str | Path, *, until: str | int | None = None) -> str:
+    """The text of a story's file, whose characters the offsets of `ask`'s evidence count. `until` is as in `ask`."""
+    document = as_document(Path(path))
+    return document.text if until is None else document.text[: Book(document, until=until).end]
+
+
 def list_chapters(document: Document) -> list[Chapter]:
     book = Book(document)
     _warn_of_doubts(book.outline, document)

@@ -12,7 +12,7 @@ from narrkit.core.records import Ending, Story
 from narrkit.datasets.endings import numbered
 from narrkit.documents.limits import MAX_ENDING_LENGTH, check_length
 from narrkit.models.preflight import ready
-from narrkit.runs.execute import execute
+from narrkit.runs.execute import execute, recorded_warnings
 from narrkit.runs.specification import specify
 from narrkit.runs.tasks import Writing
 from narrkit.runs.token_estimate import announce
@@ -60,14 +60,15 @@ def generate(
     """
     texts = [endings] if isinstance(endings, str) else list(endings)
     require_positive(count=count)
-    _check(texts)
+    with recorded_warnings() as warnings:
+        _check(texts)
     job = Job.compose("generate", overrides, settings)
     task = Writing(on_step)
     items = _seeded(texts, count or 1)
     if out is None:
         stories = _write(ready(job), task, items)
     else:
-        stories = execute(specify(job, task, items), Path(out)).stories()
+        stories = execute(specify(job, task, items), Path(out), warnings=warnings).stories()
     return stories[0] if isinstance(endings, str) and count is None else stories
 
 

@@ -77,7 +77,7 @@ def make_quiz(
             if on_progress:
                 on_progress(list(questions))
     if len(questions) < count:
-        log.warning("The story gave only %d good questions of the %d that were asked for.", len(questions), count)
+        log.warning("The story gave only %d of the %d questions that were asked for.", len(questions), count)
     return questions
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "quiz": "write questions about a story",
     "chapters": "list a story's chapters as --until counts them",
     "generate": "write a story that leads to an ending",
+    "serve": "open a local page to read, write and make quizzes with",
     "eval": "score a reader, generator or questioner on a dataset",
     "score": "score saved answers or stories, a run's or another system's",
     "prepare": "turn a corpus into training examples",

@@ -38,6 +38,11 @@ class Book:
             end = find_words(self.passage, until_text)
             self._cut(self._normalized.to_original(end - 1, end).end)
 
+    @property
+    def end(self) -> int:
+        """The offset in the text at which reading stops."""
+        return self._kept[-1].end
+
     def in_original(self, answer: Answer) -> Answer:
         """An answer from `passage`, with all its spans at the text's own offsets and in their chapters."""
         return answer.with_spans(self.spans_in_original)
@@ -54,7 +59,7 @@ class Book:
 
     def rest_from(self, start: str | int) -> Span:
         """The part of `passage` from a chapter or a percentage on."""
-        offset, end = find_start(self.outline, str(start)), self._kept[-1].end
+        offset, end = find_start(self.outline, str(start)), self.end
         rest = Span.of(self.passage, self._normalized.from_original(min(offset, end), end)[0], len(self.passage))
         if offset >= end or not rest.text.strip():
             raise InputError(f"--from {start} is past the place where reading stops. Give an earlier one.")

@@ -18,11 +18,6 @@ from narrkit.documents.word import read_docx
 _UNREADABLE = frozenset({".doc", ".rtf", ".odt", ".pages", ".mobi", ".azw", ".azw3"})
 
 
-def story_text(path: str | Path) -> str:
-    """The text of a story's file, whose characters the offsets of `ask`'s evidence count."""
-    return read_story(Path(path)).text
-
-
 def as_document(story: str | Path) -> Document:
     """A story as the Python functions take it: its text, or the `Path` of its file."""
     if isinstance(story, Path):

@@ -11,7 +11,7 @@ from narrkit.runs.benchmarks import Metric
 from narrkit.runs.folder import Line
 from narrkit.runs.systems import System
 
-_ITEM_FIELDS = ("id", "question", "ending", "references", "choices", "passage_id")
+_ITEM_FIELDS = ("id", "question", "answer", "ending", "references", "choices", "passage_id")
 _MAX_WHOLE_PASSAGE_LENGTH = 20_000  # characters; of a longer story, the page holds only what is cited
 
 

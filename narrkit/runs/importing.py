@@ -16,7 +16,7 @@ from narrkit.documents.columns import MissingColumnError
 from narrkit.documents.tables import Source
 from narrkit.qa.multiple_choice import as_options
 from narrkit.runs.evaluate import chosen_among, loaded_items, new_folder, require_unique_ids
-from narrkit.runs.execute import execute
+from narrkit.runs.execute import execute, recorded_warnings
 from narrkit.runs.folder import Run
 from narrkit.runs.matching import match, read_answers
 from narrkit.runs.specification import specify
@@ -50,23 +50,25 @@ def import_answers(
 ) -> Run:
     """The scored run. With no `data`, the questions are read from the same place as the answers."""
     dataset = job.components["dataset"]
-    source = data or answers
-    split = split_to_evaluate(dataset, source, split)
-    if data is None and isinstance(dataset, Table):
-        every_question, texts = _from_one_table(dataset, answers, column, split)
-        questions = chosen_among(every_question, limit, sample)
-    else:
-        every_question = loaded_items(dataset, source, split, Question)
-        questions = chosen_among(every_question, limit, sample)
-        texts = match(read_answers(answers, column), questions, every_question)
-    if not any(question.references for question in questions):
-        raise InputError(f"{source} has no reference answers. Add an answer column, or give --data that has.")
-    reader = _reader_of(answers, {question.id: texts[question.id] for question in questions})
+    with recorded_warnings() as warnings:
+        source = data or answers
+        split = split_to_evaluate(dataset, source, split)
+        if data is None and isinstance(dataset, Table):
+            every_question, texts = _from_one_table(dataset, answers, column, split)
+            questions = chosen_among(every_question, limit, sample)
+        else:
+            every_question = loaded_items(dataset, source, split, Question)
+            questions = chosen_among(every_question, limit, sample)
+            texts = match(read_answers(answers, column), questions, every_question)
+        if not any(question.references for question in questions):
+            raise InputError(f"{source} has no reference answers. Add an answer column, or give --data that has.")
+        reader = _reader_of(answers, {question.id: texts[question.id] for question in questions})
     job = job.with_default_evaluators(usual_evaluators(dataset, questions))
     job = replace(job, components={"reader": reader, "dataset": dataset})
     origin = {"path": str(source), "split": split, "limit": limit, "sample": sample}
     lines = list(map(answer_line, questions, reader.answer(questions)))
-    return execute(specify(job, Answering(), questions, origin), Path(out) if out else new_folder("scored"), lines)
+    wanted = specify(job, Answering(), questions, origin)
+    return execute(wanted, Path(out) if out else new_folder("scored"), lines, warnings=warnings)
 
 
 def _reader_of(source: Source, answers: dict[str, str]) -> Imported:

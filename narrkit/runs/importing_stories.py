@@ -21,7 +21,7 @@ from narrkit.documents.columns import MissingColumnError
 from narrkit.documents.frames import Records
 from narrkit.documents.tables import Source, read_table
 from narrkit.runs.evaluate import chosen_among, loaded_items, new_folder
-from narrkit.runs.execute import execute
+from narrkit.runs.execute import execute, recorded_warnings
 from narrkit.runs.folder import Run
 from narrkit.runs.specification import specify
 from narrkit.runs.story_matching import GivenStory, match_stories, read_stories, without_ending
@@ -84,22 +84,26 @@ def import_stories(
 ) -> Run:
     """The scored run. With no `data`, the endings are the table's own, numbered as `dataset=endings` numbers them."""
     dataset = job.components["dataset"]
-    are_by_people = is_corpus(predictions) and not column
-    given = _people_stories(predictions, split) if are_by_people else read_stories(predictions, column)
-    source = predictions if are_by_people and data is None else _source_of_endings(dataset, data, predictions, given)
-    split = split_to_evaluate(dataset, source, split)
-    every_ending = loaded_items(dataset, source, split, Ending)
-    endings = chosen_among(every_ending, limit, sample)
-    stories = match_stories(given, endings, every_ending)
+    with recorded_warnings() as warnings:
+        are_by_people = is_corpus(predictions) and not column
+        given = _people_stories(predictions, split) if are_by_people else read_stories(predictions, column)
+        source = (
+            predictions if are_by_people and data is None else _source_of_endings(dataset, data, predictions, given)
+        )
+        split = split_to_evaluate(dataset, source, split)
+        every_ending = loaded_items(dataset, source, split, Ending)
+        endings = chosen_among(every_ending, limit, sample)
+        stories = match_stories(given, endings, every_ending)
 
-    generator = ImportedStories(_PEOPLE if are_by_people else predictions.name)
-    generator.lead_ups = _lead_ups(stories, endings, predictions)
+        generator = ImportedStories(_PEOPLE if are_by_people else predictions.name)
+        generator.lead_ups = _lead_ups(stories, endings, predictions)
     lines = []
     for ending, story, row in zip(endings, generator.generate(endings), stories, strict=True):
         lines.append(story_line(ending, story) | {"slices": dict(row.slices)})
     job = replace(job, components={"generator": generator, "dataset": dataset})
     origin = {"path": str(predictions if data is None else source), "split": split, "limit": limit, "sample": sample}
-    return execute(specify(job, Writing(), endings, origin), Path(out) if out else new_folder("scored"), lines)
+    wanted = specify(job, Writing(), endings, origin)
+    return execute(wanted, Path(out) if out else new_folder("scored"), lines, warnings=warnings)
 
 
 def _people_stories(corpus: Source, split: str | None) -> list[GivenStory]:

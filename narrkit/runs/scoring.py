@@ -118,7 +118,7 @@ def _score_run(run: Run, chosen: Job, out: Path | None) -> Run:
     predicting = {key: node for key, node in config.items() if key != "evaluator"}
     provenance = _with_scoring(run.results["provenance"], predicting, provenance_of(job, []), lines)
     wanted = Specification(job, task, items, predicting | job.config(), provenance)
-    return execute(wanted, out or new_folder("scored"), lines, run.results["seconds"])
+    return execute(wanted, out or new_folder("scored"), lines, run.results["seconds"], run.results.get("warnings", ()))
 
 
 def _scoring_job(run: Run, config: Mapping[str, Any], chosen: Job) -> Job:

@@ -63,7 +63,7 @@ def test_questions_are_spread_over_the_story_and_the_elements():
 def test_a_story_with_too_few_good_questions_gives_those_and_says_so(caplog):
     questions = quiz_on(count=20, reader=Knowing(wrong_on="Who lost her goat?"))
     assert [one.question for one in questions] == [text for _, text, _ in QUIZ if text != "Who lost her goat?"]
-    assert "only 6 good questions of the 20" in caplog.text
+    assert "only 6 of the 20 questions" in caplog.text
 
 
 def test_only_the_chosen_chapters_reach_a_model():

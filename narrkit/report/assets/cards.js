@@ -189,7 +189,7 @@ function card(item, data, metric) {
   const about = element("div", "about faint", element("span", "", "id: ", inline(ownText(item.id)), ...labels));
   const shown = data.metrics[metric];
   if (shown) about.append(element("span", "score-name", `${shown.name}, ${shown.direction}`));
-  const block = element("div", "card item", textBlock("b", "", ownText(item.question ?? item.ending)), about);
+  const block = element("div", "card item", textBlock("b", "", ownText(item.question ?? item.answer ?? item.ending)), about);
 
   if (item.choices) {
     block.append(choiceList(item));

@@ -23,7 +23,7 @@ function patternOf(query) {
 
 // What a card shows in its `.searched` elements, apart from the passage and the evidence.
 function ownTexts(item) {
-  const texts = [item.id, item.question ?? item.ending, ...(item.references ?? []), ...(item.choices ?? [])];
+  const texts = [item.id, item.question ?? item.answer ?? item.ending, ...(item.references ?? []), ...(item.choices ?? [])];
   for (const output of item.outputs) {
     texts.push(output.error ?? output.text);
     for (const step of output.steps ?? []) {
