@@ -16,6 +16,8 @@ nav:
       - guides/better-model.md
       - guides/asking.md
       - guides/books.md
+      - guides/quizzes.md
+      - guides/browser.md
       - guides/data.md
       - guides/readers.md
       - guides/metrics.md

@@ -24,14 +24,11 @@ from narrkit.runs.folder import Line
 from narrkit.runs.statistics import estimate
 from novel_questions import FILES, CachingReader, answerable, unanswerable
 
-_PLAIN_VOTE = ["chooser.screen=false", "chooser.merge_names=false", "chooser.non_person=1", "chooser.nearness=0"]
+_PLAIN_VOTE = ["chooser.nearness=0"]
 _ALL_READ = ["stop_early=false", "last_word=0"]
 _STEPS = {
     "the best passage alone": ["passages=1", *_PLAIN_VOTE, *_ALL_READ],
     "a plain vote of 12": [*_PLAIN_VOTE, *_ALL_READ],
-    "+ no headings, refusals or echoes": [*_PLAIN_VOTE[1:], *_ALL_READ],
-    "+ one character's names merged": [*_PLAIN_VOTE[2:], *_ALL_READ],
-    '+ "who" wants a person': [*_PLAIN_VOTE[3:], *_ALL_READ],
     "+ nearness to the question's words": _ALL_READ,
     "+ the last word": ["stop_early=false"],
     "+ stopping early: the default": [],

@@ -1,8 +1,10 @@
 """Has Hydra load a command's defaults, a component or a preset, as plain data in which nothing is interpolated."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from functools import lru_cache
 from typing import cast
 
 import yaml
@@ -103,6 +105,22 @@ def _missing_launcher(name: str) -> InputError:
 
 
 def _load(name: str, overrides: Sequence[str]) -> Config:
+    if installed().user_dirs:  # one may be a whole repository, too large to check for changes
+        return _composed.__wrapped__(name, tuple(overrides), None)
+    return deepcopy(_composed(name, tuple(overrides), _state_of_registry()))
+
+
+def _state_of_registry() -> Hashable:
+    """All that Hydra reads: the components' classes, and the content of each config folder."""
+    registry = installed()
+    classes = tuple((entry.kind, entry.name, entry.source) for entry in registry if isinstance(entry.source, type))
+    files = [file for folder in registry.config_dirs for file in folder.rglob("*.yaml") if file.is_file()]
+    return classes, tuple((file.absolute(), file.read_bytes()) for file in files)
+
+
+@lru_cache(maxsize=256)
+def _composed(name: str, overrides: tuple[str, ...], state_of_registry: Hashable) -> Config:
+    """Hydra takes a fifth of a second, and a sweep composes each job several times."""
     with readable_errors():
         composed = config_loader().load_configuration(name, list(overrides), RunMode.RUN, from_shell=False)
     return cast(Config, OmegaConf.to_container(composed, resolve=False))

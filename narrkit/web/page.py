@@ -43,7 +43,7 @@ class Page:
         self._worker = worker
         self._downloads = downloads
         with gr.Blocks(title="narrkit", analytics_enabled=False) as self.blocks:
-            self._book_picker(OpenBook.of(settings.story))
+            self._book_picker(OpenBook(settings.story, {}) if settings.is_sample else OpenBook.of(settings.story))
             with gr.Tab("Read"):
                 self._read_tab()
             with gr.Tab("Write"):
@@ -59,7 +59,7 @@ class Page:
         self._book = gr.State(book)
         self._title = gr.HTML(view("book", book.path.name, sample))
         with gr.Row(equal_height=True):
-            self._upload = gr.UploadButton("Open a story: text, EPUB, PDF, DOCX, HTML or Markdown")
+            self._upload = gr.UploadButton("Open a story (EPUB, PDF, text...)", size="md", min_width=240)
             self._place = gr.Dropdown([*book.places, WHOLE_STORY], value=book.first_place, label="I have read up to")
         self._book_status = gr.HTML()
 
@@ -96,7 +96,7 @@ class Page:
         main, *others = self._settings.readers
         first_question = _SAMPLE_QUESTION if self._settings.is_sample else ""
         with gr.Row():
-            self._question = gr.Textbox(first_question, label="Question", max_lines=1, scale=3)
+            self._question = gr.Textbox(first_question, label="Question", max_lines=1, scale=3, min_width=300)
             beside = gr.Dropdown([_NO_READER, *others], label="Compare with")
         button = self._buttons("Ask", "read")
         self._read_status, self._readings = gr.HTML(), gr.HTML(elem_id="readings")
@@ -130,7 +130,7 @@ class Page:
                 so_far: Story | None = progress.value
                 if so_far and not (progress.activity or progress.error or so_far.finished):
                     progress.warnings.append("The story is shorter than asked: the model gave no usable next step.")
-                update = {status: view("status", progress, work.command), steps: view("steps", so_far)}
+                update: dict[Any, Any] = {status: view("status", progress, work.command), steps: view("steps", so_far)}
                 update |= {story: so_far, text: so_far.text if so_far else ""}
                 if progress.activity or not so_far:
                     yield update | {save: gr.update(visible=False), steering: gr.update(visible=False)}

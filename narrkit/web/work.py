@@ -27,7 +27,10 @@ class Setup:
         return {"config_dir": list(self.config_dirs)} if self.config_dirs else {}
 
     def command(self, *words: str, **flags: object) -> str:
-        given = [f"--{name}={value}" for name, value in flags.items() if value is not None]
+        given = []
+        for name, value in flags.items():
+            if value is not None:  # a value that starts like a flag must be joined to its own
+                given += [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
         given += [f"--config-dir={folder}" for folder in self.config_dirs]
         return shlex.join(["narrkit", *words, *given, *self.overrides])
 

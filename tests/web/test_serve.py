@@ -83,7 +83,7 @@ def test_the_first_click_answers_and_work_can_fail_or_be_cancelled(visit):
     press(tab, "Ask")
     expect(tab.locator(".found mark")).to_contain_text("Ilse was frightened, because")
     expect(tab.locator(".found blockquote")).to_contain_text("Joren lay in bed with a fever.")
-    expect(tab.locator(".command")).to_contain_text("narrkit ask demo_story.txt '--question=Why was Ilse frightened?'")
+    expect(tab.locator(".command")).to_contain_text("narrkit ask demo_story.txt --question 'Why was Ilse frightened?'")
 
     for question, message in [("Fail", "the <b>reader</b> broke"), (" ", "A question is empty"), ("Crash", "stopped")]:
         ask(tab, question)
