@@ -34,6 +34,8 @@ class Heading(Span):
 
     chapter_number: int | None = None
     part_number: int | None = None
+    is_matter: bool = False
+    """Whether its text is front or back matter, such as a preface or notes."""
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,9 @@ class Book:
         nested = [division, *division.ancestors()]
         chapter_number = next((one.number for one in nested if one.kind == "chapter"), None)
         part_number = next((one.label.number for one in nested if one.is_called_part), None)
-        return Heading(start, end, self.passage[start:end], _chapter_name(division), chapter_number, part_number)
+        is_matter = any(one.kind in ("front", "back") for one in nested)
+        text, chapter = self.passage[start:end], _chapter_name(division)
+        return Heading(start, end, text, chapter, chapter_number, part_number, is_matter)
 
     def _without_left_out(self, cited: Range) -> list[Range]:
         """Evidence that runs across a table of contents must not quote it."""

@@ -8,20 +8,19 @@ from typing import NamedTuple
 from narrkit.core.interfaces import SHORT_PASSAGE, Reader
 from narrkit.core.progress import log
 from narrkit.core.records import Answer, Heading, Question, Span
-from narrkit.documents.structure.labels import read_label
+from narrkit.documents.structure.labels import Label, read_label
 from narrkit.qa.evidence import within
 from narrkit.qa.sliding_window import fits_whole
 from narrkit.text.index import is_general
 from narrkit.text.sentences import sentences
 from narrkit.text.words import content_words
 
-_CHAPTER_WORDS = "chapter|ch|scene|stave|canto"
-_PART_WORDS = "volume|vol|book|part|act"
-_NUMBERED = re.compile(rf"\b(?:{_CHAPTER_WORDS}|{_PART_WORDS})\b", re.IGNORECASE)
-_ORDINAL_FIRST = re.compile(rf"\bthe ([\w-]+) ({_CHAPTER_WORDS}|act|volume)\b", re.IGNORECASE)
-_NAMES_NO_PLACE = re.compile(r"\b(?:an?|the|this|that|which|what|his|her|their) $", re.IGNORECASE)
-"""What stands before "book" in "the book I read"."""
-_LEADS_ELSEWHERE = re.compile(r"\b(?:after|before|between|by|from|since|than|till|to|until) $", re.IGNORECASE)
+_DIVISION = "chapter|ch|scene|stave|canto|volume|vol|book|part|act"
+_NUMBER_LAST = re.compile(rf"\b(?:{_DIVISION})\b", re.IGNORECASE)
+_NUMBER_FIRST = re.compile(rf"\bthe ([\w-]+) ({_DIVISION})\b", re.IGNORECASE)
+_LEADS_THERE = re.compile(r"(?:^|[,:] |\b(?:in|of|during|about|is|does|describe|summari[sz]e) )$", re.IGNORECASE)
+"""What stands before a place, and not before "book two" in "Why did he book two rooms?"."""
+_ANOTHER_NUMBER = re.compile(r"(?: (?:and|or|to|through) | ?[-–] ?)(.+)", re.IGNORECASE)
 
 _END_WORDS = "end ending finish conclude"
 _BEGINNING_WORDS = "begin beginning start"
@@ -44,42 +43,35 @@ class Place:
 
 
 class _Mention(NamedTuple):
-    """Words of a question that name a chapter or a part. The last one has no `number`."""
+    """Words of a question that name a chapter or a part. The label of the last one has no number."""
 
     start: int
     end: int
-    number: int | None
-    is_part: bool
+    label: Label
 
 
 def place_of(question: Question, reader: Reader) -> Place | None:
     """Where to read, or None if that is anywhere in the story."""
     story = Span.of(question.passage, 0, len(question.passage))
-    place = _chapter(question, story) or Place(story, question)
-    place = _edge(place, reader) or place
-    return None if place.span is story and place.is_sure else place
-
-
-def _chapter(question: Question, story: Span) -> Place | None:
     headings = [heading for heading in question.headings if isinstance(heading, Heading)]
-    mentions = [mention for mention in _mentions(question.text) if _numbers(headings, mention)]
-    names_two_of_a_kind = len({mention.is_part for mention in mentions}) < len(mentions)
-    if not mentions or names_two_of_a_kind or _LEADS_ELSEWHERE.search(question.text[: mentions[0].start]):
+    chapter = _chapter(question, story, headings)
+    if chapter:
+        return _edge(chapter, reader) or chapter
+    return _edge(Place(_without_matter(story, headings), question), reader)
+
+
+def _chapter(question: Question, story: Span, headings: Sequence[Heading]) -> Place | None:
+    mentions = [mention for mention in _mentions(question.text) if _has_such(headings, mention.label)]
+    if not _name_one_place(question.text, mentions):
         return None
 
-    matching = headings
-    for mention in sorted(mentions, key=lambda mention: not mention.is_part):
-        numbers = _numbers(matching, mention)
-        wanted = mention.number if mention.number is not None or not numbers else numbers[-1]
-        matching = [heading for heading in matching if _number_of(heading, mention) == wanted]
-        if mention.number is None:  # the last of several with that number
-            matching = [heading for heading in matching if heading.part_number == matching[-1].part_number]
-
+    matching = list(headings)
+    for label in sorted((mention.label for mention in mentions), key=lambda label: not label.is_part):
+        matching = _headings_of(label, matching)
     start, end = mentions[0].start, mentions[-1].end
-    named = question.text[start:end]
     if not matching or len({heading.part_number for heading in matching}) > 1:
         problem = "more than one {}. Name its part too" if matching else "no {} in what is read"
-        log.warning("The story has %s.", problem.format(named))
+        log.warning("The story has %s.", problem.format(question.text[start:end]))
         return Place(story, question, is_sure=False)
     following = next((heading.start for heading in headings if heading.start > matching[-1].start), story.end)
     span = Span.of(story.text, matching[0].start, following)
@@ -90,24 +82,54 @@ def _chapter(question: Question, story: Span) -> Place | None:
 def _mentions(question: str) -> list[_Mention]:
     """Such as "chapter 34", "Book II" and "the third act", in order."""
     mentions = []
-    for match in _NUMBERED.finditer(question):
+    for match in _NUMBER_LAST.finditer(question):
         label = read_label(question[match.start() :])
-        if label.word and not _NAMES_NO_PLACE.search(question[: match.start()]):
-            mentions.append(_Mention(match.start(), match.start() + len(label.head), label.number, label.is_part))
-    for match in _ORDINAL_FIRST.finditer(question):
+        if label.word:
+            mentions.append(_Mention(match.start(), match.start() + len(label.head), label))
+    for match in _NUMBER_FIRST.finditer(question):
         label = read_label(f"{match[2]} {match[1].lower().replace('final', 'last')}")
         if label.word and label.is_number_only:
-            mentions.append(_Mention(match.start(), match.end(), label.number, label.is_part))
+            mentions.append(_Mention(match.start(), match.end(), label))
     return sorted(mentions, key=lambda mention: mention.start)
 
 
-def _number_of(heading: Heading, mention: _Mention) -> int | None:
-    return heading.part_number if mention.is_part else heading.chapter_number
+def _has_such(headings: Sequence[Heading], label: Label) -> bool:
+    """Whether the story has divisions of that name. Any that are counted are chapters."""
+    if label.word == "chapter":
+        return any(heading.chapter_number for heading in headings)
+    return any(read_label(heading.text).word == label.word for heading in headings)
 
 
-def _numbers(headings: Sequence[Heading], mention: _Mention) -> list[int]:
-    """The headings' numbers of the kind that is mentioned."""
-    return [number for heading in headings if (number := _number_of(heading, mention)) is not None]
+def _name_one_place(question: str, mentions: Sequence[_Mention]) -> bool:
+    """False of "after chapter 2" and "in chapter 2 or 3". A chapter and its part are one place."""
+    kinds = {mention.label.is_part for mention in mentions}
+    if not mentions or len(kinds) < len(mentions):
+        return False
+    following = _ANOTHER_NUMBER.match(question, mentions[-1].end)
+    is_a_range = following is not None and bool(read_label(f"chapter {following[1]}").word)
+    return bool(_LEADS_THERE.search(question[: mentions[0].start])) and not is_a_range
+
+
+def _headings_of(label: Label, headings: Sequence[Heading]) -> list[Heading]:
+    """The headings in the chapter or part that a label names."""
+
+    def number_of(heading: Heading) -> int | None:
+        return heading.part_number if label.is_part else heading.chapter_number
+
+    numbered = [heading for heading in headings if number_of(heading) is not None]
+    if label.number is not None or not numbered:
+        return [heading for heading in numbered if number_of(heading) == label.number]
+    last = numbered[-1]
+    return [one for one in numbered if (number_of(one), one.part_number) == (number_of(last), last.part_number)]
+
+
+def _without_matter(story: Span, headings: Sequence[Heading]) -> Span:
+    own = [heading for heading in headings if heading.chapter and not heading.is_matter]
+    if not own:
+        return story
+    end = next((one.start for one in headings if one.is_matter and one.start > own[-1].start), story.end)
+    first_is_headed = (own[0].chapter_number or 1) == 1
+    return Span.of(story.text, own[0].start if first_is_headed else 0, end)
 
 
 def _edge(place: Place, reader: Reader) -> Place | None:

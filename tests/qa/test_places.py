@@ -58,10 +58,18 @@ def test_a_part_tells_chapters_of_one_number_apart(place, names):
 
 
 @pytest.mark.parametrize(
-    "question", ["Who left after chapter 2?", "Who is in chapter 1 and chapter 3?", "Who is in the chapter I read?"]
+    "question",
+    [
+        "Who left after book 1?",
+        "Who is in book 1 and book 2?",
+        "Who is in book 1 or 2?",
+        "Who is in the chapter I read?",
+        "Why did he book two rooms?",
+        "What is the first act of the king?",
+    ],
 )
-def test_a_question_that_reaches_past_one_chapter_is_asked_of_the_whole_story(question):
-    assert stories_read(NOVEL, question)[0] == list(STORIES)
+def test_a_question_that_names_no_single_place_is_asked_of_the_whole_story(question):
+    assert stories_read(TWO_BOOKS, question)[0] == ["mill", "goat", "bell", "kite"]
 
 
 def test_a_chapter_that_is_unread_or_ambiguous_gives_no_found_answer(caplog):
@@ -79,6 +87,7 @@ def test_a_chapter_that_is_unread_or_ambiguous_gives_no_found_answer(caplog):
 def test_the_end_and_the_beginning_are_read_where_they_are(question, name):
     mill, goat, bell, kite = (STORIES[name] for name in ("mill", "goat", "bell", "kite"))
     story = f"CHAPTER I\n\n{mill} {FILLER} {goat}\n\nCHAPTER II\n\n{bell} {FILLER} {kite}"
+    story = f"PREFACE\n\n{STORIES['well']} {FILLER}\n\n{story}\n\nNOTES\n\n{FILLER} {STORIES['loom']}"
     answer = narrkit.ask(story, question, reader=Noting(room=2000))
     (span,) = answer.evidence
     assert (answer.text, answer.found) == (STORIES[name], True)
