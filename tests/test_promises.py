@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -106,7 +107,7 @@ def test_every_stored_config_loads(file):
 def test_a_run_of_the_second_release_opens_and_runs_again_with_its_answers(stored_2, folder, caplog):
     run = narrkit.Run(folder)
     assert answers(narrkit.rerun(f"{folder}/config.yaml", out="again")) == answers(run)
-    assert "removed" not in caplog.text
+    assert set(re.findall(r"(\w+)=\S+ has been removed", caplog.text)) == {"non_person", "merge_names", "screen"}
     assert narrkit.score(run, evaluator="f1").results["n"] == run.results["n"]
     narrkit.write_report(run, out="report.html")
     assert run.predictions()[0]["question"] in Path("report.html").read_text()
@@ -123,6 +124,13 @@ def test_an_adapter_that_was_named_but_not_applied_is_dropped_only_from_an_earli
     assert migrate_config(saved)["reader"]["model"]["adapter"] == "none"
     del saved["reader"]["pack"], saved["reader"]["pack_confidence"]
     assert migrate_config(saved)["reader"]["model"]["adapter"] == "parrot-t5-base-2"
+
+
+def test_the_model_and_prompt_of_ae_qg_become_its_questioners(stored_2):
+    saved = yaml.safe_load(Path("configs/ae-qg.yaml").read_bytes())
+    saved["objective"]["model"]["id"] = "google/flan-t5-small"
+    questioner = migrate_config(saved)["objective"]["questioner"]
+    assert (questioner["model"]["id"], questioner["answer_template"][:9]) == ("google/flan-t5-small", "{passage}")
 
 
 def test_a_removed_adapter_gives_way_to_its_successor_and_says_so(stored_2, caplog):

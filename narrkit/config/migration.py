@@ -43,6 +43,8 @@ def migrate_config(saved: Config, resolved: bool = False) -> Config:
     for slot in _slots(config):
         if slot.name == "reader/parrot":
             _migrate_parrot_adapter(slot.node)
+        if slot.name == "objective/ae-qg" and "request" in slot.node:
+            _migrate_to_questioner(slot.node)
         for setting, equivalent in _removed("settings").get(slot.name, {}).items():
             if setting in slot.node and slot.node[setting] == equivalent:
                 del slot.node[setting]
@@ -92,6 +94,12 @@ def _migrate_parrot_adapter(reader: Config) -> None:
     is_trained = (folder / "training.json").is_file() or (folder / "adapter_config.json").is_file()
     if is_trained and (is_from_0_1 or is_from_0_2):
         model["adapter"] = "none"
+
+
+def _migrate_to_questioner(objective: Config) -> None:
+    """Before 0.3, ae-qg had a model and a prompt of its own."""
+    template = objective.pop("request").replace("{sentence}", "{passage}")
+    objective["questioner"] = {CHOICE: "prompt", "model": objective.pop("model"), "answer_template": template}
 
 
 def _top_slots(config: Config) -> list[_Slot]:

@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +23,7 @@ from narrkit.core.progress import log
 from narrkit.registry.entries import installed
 from narrkit.sweeps.worker import JobResult, JobSpec, kill, read_result, run_worker, try_job
 
+_SECONDS_TO_LEAVE_DESTRUCTOR = 0.05
 _KILL_TIMEOUT_SECONDS = 5
 
 
@@ -126,10 +128,21 @@ def exiting_on_sigterm() -> Iterator[None]:
     if not is_ours:
         yield
         return
+    usual_hook = sys.unraisablehook
+
+    def signal_again(unraisable: "sys.UnraisableHookArgs") -> None:
+        """Python ignores an exception in a `__del__`, where the signal may happen to arrive."""
+        if unraisable.exc_type is SystemExit:
+            threading.Timer(_SECONDS_TO_LEAVE_DESTRUCTOR, signal.raise_signal, [signal.SIGTERM]).start()
+        else:
+            usual_hook(unraisable)
+
     signal.signal(signal.SIGTERM, _exit)
+    sys.unraisablehook = signal_again
     try:
         yield
     finally:
+        sys.unraisablehook = usual_hook
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 

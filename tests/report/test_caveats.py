@@ -28,6 +28,9 @@ class Doubting(Knowing):
 
 
 def test_warnings_reach_the_page_and_outlast_a_resume_but_a_retried_failure_does_not(page, monkeypatch):
+    # pytest-xdist cannot pass on a captured log with half a surrogate pair in it.
+    monkeypatch.setattr(logging.getLogger("narrkit"), "handlers", [logging.NullHandler()])
+    monkeypatch.setattr(logging.getLogger("narrkit"), "propagate", False)
     table(66, answer=lambda number: "#N/A" if number == 1 else "Petra")
     monkeypatch.setattr(Doubting, "broken", ["3"])
     monkeypatch.setattr(Doubting, "stops_at", ["65"])

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import narrkit
+from narrkit.sweeps.launching import exiting_on_sigterm
 
 pytestmark = pytest.mark.registers
 
@@ -99,3 +100,17 @@ def test_a_launcher_that_cannot_work_is_refused_before_any_folder_is_made(cli, q
         result = cli("eval", "-m", "reader=tfidf", *overrides, "--data", quiz, *flags)
         assert (result.status, message in result.err) == (2, True)
     assert not Path("runs").exists()
+
+
+def test_sigterm_stops_a_sweep_even_if_it_arrives_in_a_destructor():
+    class Unlucky:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    def work():
+        Unlucky()
+        for _ in range(3000):
+            time.sleep(0.01)
+
+    with pytest.raises(SystemExit, match="143"), exiting_on_sigterm():
+        work()
