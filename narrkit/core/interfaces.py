@@ -213,6 +213,8 @@ def _spelled_out(component: Component, prefix: str = "") -> list[str]:
     """A component's settings as `name=value`, with those of the components that it holds."""
     settings = []
     for name, value in vars(component).items():
+        if prefix and name.startswith("_"):  # a held reader's state, such as the job's seed
+            continue
         if isinstance(value, str | int | float):
             settings.append(f"{prefix}{name}={value}")
         elif isinstance(value, Component):

@@ -101,6 +101,13 @@ def test_a_run_scores_questions_against_the_datasets_own_and_by_round_trip(quiz)
         narrkit.compare(run, narrkit.evaluate(quiz, reader="tfidf"))
 
 
+def test_the_round_trips_protocol_is_the_same_under_every_seed():
+    evaluator = narrkit.load(narrkit.Evaluator, "round-trip", "reader.model.precision=int8")
+    before = evaluator.protocol()
+    evaluator.reader.set_up(7, None)
+    assert evaluator.protocol() == before
+
+
 def test_the_objective_writes_both_sorts_of_example():
     question = Question("Who owned the mill?", MILL, references=("Petra",))
     examples = [
