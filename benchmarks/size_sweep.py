@@ -36,7 +36,8 @@ def main() -> None:
             for record, point in zip(own, zip(seconds, scores, strict=True), strict=True):
                 if name in _FAMILIES:
                     size = record["system"].rpartition("-")[2]
-                    axes.annotate(size, point, xytext=(4, -9), textcoords="offset points", size=7, color=style["color"])
+                    offset = (-22, 5) if name == "flan-t5" else (3, -10)  # the two T5 curves nearly coincide
+                    axes.annotate(size, point, xytext=offset, textcoords="offset points", size=7, color=style["color"])
         axes.set(title=column, xscale="log", xlabel="Seconds a question, on one core")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False)
     figure.savefig(args.plot, dpi=100)
