@@ -32,7 +32,7 @@ def main() -> None:
             above = [record[f"{column}_high"] - record[column] for record in own]
             seconds = [record[f"{column}_seconds"] for record in own]
             style = {"color": _FAMILIES.get(name, "dimgrey"), "marker": _OTHERS.get(name, "o")}
-            axes.errorbar(seconds, scores, [below, above], label=name, elinewidth=0.8, **style)  # type: ignore[arg-type]
+            axes.errorbar(seconds, scores, [below, above], label=name, elinewidth=0.8, **style)
             for record, point in zip(own, zip(seconds, scores, strict=True), strict=True):
                 if name in _FAMILIES:
                     size = record["system"].rpartition("-")[2]
