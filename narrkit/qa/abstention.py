@@ -8,7 +8,8 @@ from narrkit.core.errors import NarrkitError
 from narrkit.core.interfaces import Reader
 from narrkit.core.records import Answer, Question, Span
 from narrkit.qa.evidence import around
-from narrkit.text.index import index_of
+from narrkit.text.index import index_of, is_general
+from narrkit.text.words import content_words
 
 _REFUSAL = re.compile(
     r"(?:unanswerable|unknown|no answer|none of the above|n/?a|not enough information|not (?:stated|mentioned|given)"
@@ -33,6 +34,8 @@ def with_found(question: Question, answer: Answer, is_answerable: bool | None = 
         return replace(answer, evidence=(), found=False)
     if is_answerable is None:
         is_answerable = index_of(question.passage).covers(question.text)
+    elif content_words(question.text).isdisjoint(content_words(question.passage)):  # a model may still name someone
+        is_answerable = is_answerable and is_general(question.text)
     return replace(answer, found=answer.found and is_answerable)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import tempfile
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -25,7 +26,7 @@ _OWN_CONTENT_ONLY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob
 
 
 def serve(settings: Settings, port: int | None, on_ready: Callable[[str], object]) -> None:
-    """Serve until Ctrl-C. Uploads and downloads are then deleted."""
+    """Serve until Ctrl-C or SIGTERM. Uploads and downloads are then deleted."""
     worker = Worker()
     with tempfile.TemporaryDirectory(prefix="narrkit-") as folder:
         os.environ["GRADIO_TEMP_DIR"] = folder
@@ -55,6 +56,7 @@ def serve(settings: Settings, port: int | None, on_ready: Callable[[str], object
         except OSError as error:
             raise narrkit.InputError("The port is in use, or cannot be opened. Choose another with --port.") from error
         try:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up as after Ctrl-C
             on_ready(blocks.local_url or "")
             blocks.block_thread()
         finally:

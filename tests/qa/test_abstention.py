@@ -28,9 +28,13 @@ def test_a_refusal_is_not_found_and_has_no_evidence(refusal):
 
 @pytest.mark.parametrize(("verdict", "found"), [(None, [True, False]), (True, [True, True]), (False, [False, False])])
 def test_the_readers_verdict_takes_the_place_of_word_overlap(verdict, found):
-    questions = ["Who owned the mill?", "Name its proprietor."]
+    questions = ["Who owned the mill?", "Name the grey-bearded proprietor whom Anton obliged."]
     assert [answer.found for answer in narrkit.ask(STORIES["mill"], questions, reader=Says("Petra", verdict))] == found
 
 
 def test_an_evaluation_spends_no_time_on_verdicts(quiz):
     assert narrkit.evaluate(quiz, reader=Says("never verified")).results["failed"] == 0
+
+
+def test_a_question_with_none_of_the_storys_words_is_not_found_whatever_the_verdict():
+    assert not narrkit.ask(STORIES["mill"], "Who won the chess match?", reader=Says("Petra", True)).found

@@ -1,5 +1,4 @@
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -26,8 +25,11 @@ def url(tmp_path_factory):
     command = [sys.executable, "-m", "narrkit", "serve", "--compare", "tfidf", *components]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         yield re.search(r"http://\S+", server.stdout.readline())[0]
-        server.send_signal(signal.SIGINT)
-        assert server.wait(60) == 0
+        server.terminate()  # a job in the background ignores SIGINT
+        try:
+            assert server.wait(60) == 0
+        finally:
+            server.kill()
 
 
 @pytest.fixture(scope="module")
