@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from narrkit.core.interfaces import SHORT_PASSAGE, Reader, Retriever
+from narrkit.core.interfaces import Reader, Retriever
 from narrkit.core.records import Answer, Question, Retrieval, Span
 from narrkit.qa.abstention import with_found
 from narrkit.qa.excerpts import Excerpt, longest_excerpt, read_excerpts
@@ -13,10 +13,6 @@ from narrkit.qa.sliding_window import fits_whole
 DEFAULT_BUDGET = 40_000
 
 _MIN_USUAL_PASSAGE_LENGTH = 250
-
-
-def has_long_context(reader: Reader, question: Question) -> bool:
-    return reader.fits(replace(question, passage=question.passage[: SHORT_PASSAGE + 1]))
 
 
 def takes_whole(reader: Reader, question: Question, budget: int | None) -> bool:

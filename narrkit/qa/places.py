@@ -10,7 +10,7 @@ from narrkit.core.progress import log
 from narrkit.core.records import Answer, Heading, Question, Span
 from narrkit.documents.structure.labels import Label, read_label
 from narrkit.qa.evidence import within
-from narrkit.qa.sliding_window import fits_whole
+from narrkit.qa.sliding_window import fits_whole, has_long_context
 from narrkit.text.index import is_general
 from narrkit.text.sentences import sentences
 from narrkit.text.words import content_words
@@ -139,8 +139,7 @@ def _edge(place: Place, reader: Reader) -> Place | None:
     asks_for_beginning = bool(content_words(question.text) & content_words(_BEGINNING_WORDS))
     if not is_general(question.text) or asks_for_end == asks_for_beginning or fits_whole(reader, question):
         return None
-    has_long_context = reader.fits(replace(question, passage=text[: SHORT_PASSAGE + 1]))
-    length = SHORT_PASSAGE if has_long_context else _EDGE_LENGTH
+    length = SHORT_PASSAGE if has_long_context(reader, replace(question, passage=text)) else _EDGE_LENGTH
     if asks_for_end:
         cut = max(len(text) - length, 0)
         starts = [cut + sentence.start for sentence in sentences(text[cut:])]

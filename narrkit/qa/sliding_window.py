@@ -89,6 +89,10 @@ def windows(reader: Reader, question: Question) -> Iterator[Span]:
         first = end - int((end - first) * _OVERLAP)
 
 
+def has_long_context(reader: Reader, question: Question) -> bool:
+    return reader.fits(replace(question, passage=question.passage[: SHORT_PASSAGE + 1]))
+
+
 def fits_whole(reader: Reader, question: Question) -> bool:
     """Whether the reader can take a long passage at once."""
     # Ever longer prefixes are tried, so that a book is not tokenized to learn that it is too long.

@@ -16,10 +16,10 @@ from narrkit.qa.clustering import AnswerCluster, Chooser
 from narrkit.qa.confidence import Doubt
 from narrkit.qa.evidence import overlaps
 from narrkit.qa.last_word import last_word
-from narrkit.qa.long_context import DEFAULT_BUDGET, has_long_context, read_at_once, takes_whole
+from narrkit.qa.long_context import DEFAULT_BUDGET, read_at_once, takes_whole
 from narrkit.qa.passage_answers import PassageAnswer, read_passages
 from narrkit.qa.pipeline import WHOLE, ReadingPlan, Strategy, retrieve
-from narrkit.qa.sliding_window import cut_to_fit
+from narrkit.qa.sliding_window import cut_to_fit, has_long_context
 
 _PASSAGES_PER_ROUND = 6
 _USUAL_PASSAGE_LENGTH = 1000

@@ -13,7 +13,7 @@ from narrkit.models.model import Model
 from narrkit.text.elements import ELEMENTS
 from narrkit.text.final_answer import final_answer, without_markup
 from narrkit.text.index import index_of
-from narrkit.text.templates import check_template, fill
+from narrkit.text.templates import QA_TEMPLATE, check_template, fill
 
 ANSWER_TEMPLATE = "{passage}\n\nWrite a question about this text whose answer is: {answer}"
 ELEMENT_TEMPLATE = "{passage}\n\nWrite a question about this text that asks {element}."
@@ -23,7 +23,6 @@ _CHAT_ELEMENT_TEMPLATE = (
     f'{ELEMENT_TEMPLATE}{_CHAT_RULES} Reply with two lines: "Question:" and the question, '
     'then "Answer:" and its answer in a few words.'
 )
-_ANSWERING_TEMPLATE = "{passage}\n\nAnswer this question based on the story: {question}"
 
 _QUESTION = re.compile(r"^(?:\d[.)] +)?(?:.*\bquestion(?: is)?: *|q: *)?(?P<text>.*\?)", re.IGNORECASE | re.MULTILINE)
 _AFTER_QUESTION = re.compile(r'^["”]?\s*(?:A: *)?')
@@ -60,9 +59,7 @@ class PromptQuestioner(Questioner):
         unanswered = [place for place, question in enumerate(written) if question.text and not question.answer]
         prompts = []
         for place in unanswered:
-            prompts.append(
-                Chat(fill(_ANSWERING_TEMPLATE, passage=requests[place].passage, question=written[place].text))
-            )
+            prompts.append(Chat(fill(QA_TEMPLATE, passage=requests[place].passage, question=written[place].text)))
         for place, reply in zip(unanswered, self._replies(prompts), strict=True):
             answer = final_answer(reply)
             written[place] = WrittenQuestion(written[place].text if answer else "", answer)

@@ -20,10 +20,9 @@ from narrkit.readers.few_shot import Examples
 from narrkit.readers.option_order import shuffled
 from narrkit.readers.option_scoring import Normalization, ScoringRequest, likeliest_options
 from narrkit.text.final_answer import final_answer, last_match
-from narrkit.text.templates import check_template, fill
+from narrkit.text.templates import QA_TEMPLATE, check_template, fill
 
 T5_TEMPLATE = "question: {question} context: {passage}"
-_FLAN = "{passage}\n\nAnswer this question based on the story: {question}"
 _CHAT = "{passage}\n\nAnswer this question about the story in a few words: {question}"
 _PLAIN = "Story: {passage}\n\nQuestion: {question}\nAnswer:"
 _PLAIN_LETTER = "Story: {passage}\n\nQuestion: {question}\n{choices}\nAnswer:"
@@ -259,10 +258,12 @@ class PromptReader(Reader):
         if "{question}" in info.trained_template:
             return info.trained_template
         if info.is_seq2seq:  # the original T5 learnt SQuAD in a format of its own
-            return _FLAN if info.family == "flan-t5" else T5_TEMPLATE
+            return QA_TEMPLATE if info.family == "flan-t5" else T5_TEMPLATE
         if not info.is_chat:
             return _PLAIN
-        return _FLAN if self.multiline or self.answer_pattern else _CHAT  # "in a few words" would undo the setting
+        return (
+            QA_TEMPLATE if self.multiline or self.answer_pattern else _CHAT
+        )  # "in a few words" would undo the setting
 
     def _check_room_beside_examples(self, question: Question, reply_tokens: int) -> None:
         """Report it if the story would fit but for the few-shot examples."""

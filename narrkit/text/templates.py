@@ -5,6 +5,9 @@ from collections.abc import Collection
 
 from narrkit.core.errors import InputError, unknown
 
+QA_TEMPLATE = "{passage}\n\nAnswer this question based on the story: {question}"
+"""Asks for an answer in the words that suit Flan-T5."""
+
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
