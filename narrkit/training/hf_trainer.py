@@ -60,7 +60,7 @@ class _TokenMeanTrainer(transformers.Trainer):
 
     @cached_property
     def _validation_tokens_per_example(self) -> float:
-        return fmean(len(example.labels) - example.labels.count(IGNORED_LABEL) for example in self.eval_dataset)
+        return fmean(sum(label != IGNORED_LABEL for label in example["labels"]) for example in self.eval_dataset)
 
 
 def fit(
@@ -120,6 +120,7 @@ def _arguments(settings: Trainer, out: Path, seed: int, validates: bool) -> Any:
         per_device_train_batch_size=settings.micro_batch,
         per_device_eval_batch_size=settings.micro_batch,
         gradient_accumulation_steps=settings.batch_size // (settings.micro_batch * process_count()),
+        train_sampling_strategy="group_by_length" if settings.group_by_length else "random",
         remove_unused_columns=False,
         label_names=["labels"],
         # Hardware

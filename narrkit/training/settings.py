@@ -61,6 +61,8 @@ class Trainer(Component):
     """Where else to send the losses: tensorboard, wandb or mlflow, or a list of them."""
     lora_from: str | None = None
     """A LoRA adapter's folder or name. The new adapter starts as a copy of it, and has its rank and scale."""
+    group_by_length: bool = False
+    """Batch examples of about the same length together, which saves the time spent on padding."""
 
     def __post_init__(self) -> None:
         if not self.model.names_precision:  # no backend's choice applies to training

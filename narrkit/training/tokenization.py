@@ -1,7 +1,7 @@
 """Turns examples into the token ids that a model is trained on."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypedDict
 
 import torch
 
@@ -11,7 +11,7 @@ from narrkit.models.tokens import Tokenizer
 IGNORED_LABEL = -100  # the label that transformers leaves out of the loss
 
 
-class Features(NamedTuple):
+class Features(TypedDict):
     input_ids: list[int]
     labels: list[int]
 
@@ -21,7 +21,7 @@ def encode_fitting(examples: Sequence[Example], tokenizer: Tokenizer, chat_forma
     fitting = []
     for example in examples:
         features = _encode(example, tokenizer, chat_format)
-        if max(len(features.input_ids), len(features.labels)) <= tokenizer.limit:
+        if max(len(features["input_ids"]), len(features["labels"])) <= tokenizer.limit:
             fitting.append(features)
     return fitting
 
@@ -29,18 +29,18 @@ def encode_fitting(examples: Sequence[Example], tokenizer: Tokenizer, chat_forma
 def _encode(example: Example, tokenizer: Tokenizer, chat_format: bool) -> Features:
     prompt, reply = tokenizer.encode_example(Chat(example.input) if chat_format else example.input, example.target)
     if tokenizer.is_seq2seq:
-        return Features(prompt, reply)
+        return Features(input_ids=prompt, labels=reply)
     # A decoder reads the prompt and the reply as one text, and learns only from the reply.
-    return Features(prompt + reply, [IGNORED_LABEL] * len(prompt) + reply)
+    return Features(input_ids=prompt + reply, labels=[IGNORED_LABEL] * len(prompt) + reply)
 
 
 def collate(batch: Sequence[Features]) -> dict[str, Any]:
     """A batch as padded tensors."""
-    input_ids = [example.input_ids for example in batch]
+    input_ids = [example["input_ids"] for example in batch]
     return {
         "input_ids": _padded(input_ids, 0),
         "attention_mask": _padded([[1] * len(ids) for ids in input_ids], 0),
-        "labels": _padded([example.labels for example in batch], IGNORED_LABEL),
+        "labels": _padded([example["labels"] for example in batch], IGNORED_LABEL),
     }
 
 
