@@ -54,6 +54,8 @@ class Question:
     """The headings in the passage, in order, each with the `chapter` of the text under it."""
     reference_spans: tuple[Span, ...] = ()
     """The parts of the passage that hold the answer, if the dataset marks them."""
+    wants_citation: bool = False
+    """Whether the passage is much or all of a long story, so that a reader should say where it found its answer."""
 
     def without_references(self) -> Self:
         """The question as a reader may see it."""

@@ -16,20 +16,21 @@ _MIN_USUAL_PASSAGE_LENGTH = 250
 
 
 def takes_whole(reader: Reader, question: Question, budget: int | None) -> bool:
-    return (budget is None or len(question.passage) <= budget) and fits_whole(reader, question)
+    is_within_budget = budget is None or len(question.passage) <= budget
+    return is_within_budget and fits_whole(reader, replace(question, wants_citation=True))
 
 
 def read_at_once(
     reader: Reader, retriever: Retriever, questions: Sequence[Question], budget: int | None
 ) -> list[Answer]:
-    """The reader's own answers. With no vote to go by, the score is the reader's confidence."""
+    """The reader's own answers. They have no score, since a model's confidence in its words is near 1 either way."""
     retrievals = [_retrieval(reader, retriever, question, budget) for question in questions]
-    questions = [question.without_references() for question in questions]
+    questions = [replace(question.without_references(), wants_citation=True) for question in questions]
     excerpts = [_excerpt(reader, *pair, budget) for pair in zip(questions, retrievals, strict=True)]
     own_answers = read_excerpts(reader, questions, excerpts)
     answers = []
     for question, answer, retrieval in zip(questions, own_answers, retrievals, strict=True):
-        answers.append(replace(with_found(question, answer), runners_up=(), retrieval=retrieval))
+        answers.append(replace(with_found(question, answer), score=None, runners_up=(), retrieval=retrieval))
     return answers
 
 

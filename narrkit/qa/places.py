@@ -1,4 +1,4 @@
-"""Finds the place in a long story that a question names: a chapter, the beginning or the end."""
+"""Finds the place in a long story that a question names: a chapter, the beginning, the end or an introduction."""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +9,12 @@ from narrkit.core.interfaces import SHORT_PASSAGE, Reader
 from narrkit.core.progress import log
 from narrkit.core.records import Answer, Heading, Question, Span
 from narrkit.documents.structure.labels import Label, read_label
-from narrkit.qa.evidence import within
+from narrkit.qa.evidence import around, overlaps, within
 from narrkit.qa.sliding_window import fits_whole, has_long_context
 from narrkit.text.index import is_general
+from narrkit.text.names import cast_of, is_name
 from narrkit.text.sentences import sentences
-from narrkit.text.words import content_words
+from narrkit.text.words import WORD, content_words, words
 
 _DIVISION = "chapter|ch|scene|stave|canto|volume|vol|book|part|act"
 _NUMBER_LAST = re.compile(rf"\b(?:{_DIVISION})\b", re.IGNORECASE)
@@ -26,6 +27,9 @@ _END_WORDS = "end ending finish conclude"
 _BEGINNING_WORDS = "begin beginning start"
 _EDGE_LENGTH = 1500
 
+_WHO_IS = re.compile(r"who(?: is| was|['’]s) (?P<name>(?:\w+[. -]+){0,3}\w+)\W*", re.IGNORECASE)
+_INTRODUCTION_LENGTH = 1000
+
 
 @dataclass(frozen=True)
 class Place:
@@ -35,11 +39,14 @@ class Place:
     question: Question
     is_sure: bool = True
     """If not, the story has no such place or several, and the answer is only a guess."""
+    wants_description: bool = False
+    """If so, a bare name is no answer."""
 
     def in_story(self, answer: Answer) -> Answer:
         """An answer from this place, at the whole story's offsets."""
         moved = answer.with_spans(lambda spans: tuple(within(self.span, span) for span in spans))
-        return moved if self.is_sure else replace(moved, found=False)
+        is_a_guess = not self.is_sure or (self.wants_description and is_name(answer.text))
+        return replace(moved, found=False) if is_a_guess else moved
 
 
 class _Mention(NamedTuple):
@@ -57,7 +64,35 @@ def place_of(question: Question, reader: Reader) -> Place | None:
     chapter = _chapter(question, story, headings)
     if chapter:
         return _edge(chapter, reader) or chapter
-    return _edge(Place(_without_matter(story, headings), question), reader)
+    narrative = _without_matter(story, headings)
+    return _edge(Place(narrative, question), reader) or _introduction(question, narrative, reader)
+
+
+def _introduction(question: Question, narrative: Span, reader: Reader) -> Place | None:
+    """For "Who is Mr. Voss?", the sentences around the first mention. A long-context reader gets its usual passages."""
+    asked = _WHO_IS.fullmatch(question.text.strip())
+    if not asked or question.choices or has_long_context(reader, question.without_references()):
+        return None
+    mention = _first_mention(asked["name"], narrative, question)
+    if not mention:
+        return None
+    start = max(mention.start - _INTRODUCTION_LENGTH, narrative.start)
+    end = min(mention.end + _INTRODUCTION_LENGTH, narrative.end)
+    span = around(mention, Span.of(question.passage, start, end), _INTRODUCTION_LENGTH)
+    narrowed = replace(question, passage=span.text, headings=(), reference_spans=())
+    return Place(span, narrowed, wants_description=True)
+
+
+def _first_mention(name: str, narrative: Span, question: Question) -> Span | None:
+    """Where the name first stands outside a heading, if it is one of the story's names."""
+    if words(name)[-1] not in cast_of(question.passage).mentions:
+        return None
+    pattern = r"[.\s-]+".join(WORD.findall(name))
+    for match in re.finditer(rf"\b{pattern}\b", narrative.text, re.IGNORECASE):
+        mention = within(narrative, Span(*match.span(), match[0]))
+        if is_name(mention.text) and not overlaps(mention, question.headings):
+            return mention
+    return None
 
 
 def _chapter(question: Question, story: Span, headings: Sequence[Heading]) -> Place | None:

@@ -15,6 +15,7 @@ from narrkit.core.storage import digest
 from narrkit.models.info import ModelInfo
 from narrkit.models.model import Model
 from narrkit.qa.multiple_choice import LETTERS, as_option, option_lettered, option_picked
+from narrkit.readers import citations
 from narrkit.readers.answerability import answerable
 from narrkit.readers.few_shot import Examples
 from narrkit.readers.option_order import shuffled
@@ -168,6 +169,10 @@ class PromptReader(Reader):
 
     def _answer_in(self, question: Question, completion: Completion) -> Answer:
         text, shown = completion.text, self._as_shown(question)
+        if self._cites(question):
+            text = final_answer(citations.without_citations(text))
+            answer = Answer(text, completion.confidence, reply=completion.raw or completion.text)
+            return citations.with_cited_evidence(question, answer, completion.text)
         if self.answer_pattern:
             text = last_match(self.answer_pattern, text) if completion.finished else ""
         elif self.model.info.is_chat and not self.multiline and not self._wants_letter(question):
@@ -218,6 +223,13 @@ class PromptReader(Reader):
         is_ambiguous = any(option.upper() in labels for option in question.choices)
         return not (is_ambiguous and self.choose == "auto" and self._scores_options)
 
+    def _cites(self, question: Question) -> bool:
+        """A prompt or a reply format of the user's own is left as it is."""
+        has_own_format = self.template or self.multiline or self.answer_pattern or self.shots
+        if not question.wants_citation or question.choices or has_own_format:
+            return False
+        return self.model.info.is_chat and not self.model.info.trained_template
+
     def _max_reply_tokens(self, question: Question) -> int:
         if self._is_scored(question) and not self._wants_letter(question):
             return max(len(option.encode()) for option in question.choices) + 1  # no token is less than a byte
@@ -238,6 +250,8 @@ class PromptReader(Reader):
         return Chat(self._request(question), self.system.replace("\\n", "\n"), turns)
 
     def _request(self, question: Question) -> str:
+        if self._cites(question):
+            return fill(citations.TEMPLATE, passage=citations.numbered(question.passage), question=question.text)
         wants_letter = self._wants_letter(question)
         template = self.template or self._default_template(wants_letter)
         if wants_letter and "{choices}" not in template:

@@ -93,3 +93,43 @@ def test_the_end_and_the_beginning_are_read_where_they_are(question, name):
     assert (answer.text, answer.found) == (STORIES[name], True)
     assert story[span.start : span.end] == span.text
     assert span.text in STORIES[name]
+
+
+GUESTS = "\n\n".join(
+    [
+        f"CHAPTER I. Mr. Voss Arrives\n\n{FILLER * 3} Then came Mrs. Voss, a painter. {FILLER * 3}",
+        f"CHAPTER II\n\n{FILLER * 3} Late at night came Mr.\nVoss, a miller. {FILLER * 3}",
+        f"CHAPTER III\n\n{'They all thanked Mr. Voss. ' * 200}",
+    ]
+)
+
+
+@dataclass
+class Saying(Noting):
+    text: str = "a miller"
+
+    def answer(self, questions):
+        self.given += questions
+        return [Answer(self.text) for _ in questions]
+
+
+@pytest.mark.parametrize("question", ["Who is Mr. Voss?", "who was mr voss", "Who’s Mr Voss?"])
+def test_who_someone_is_is_read_where_they_are_first_mentioned(question):
+    reader = Saying(room=2000)
+    answer = narrkit.ask(GUESTS, question, reader=reader)
+    (given,) = reader.given
+    assert "a miller" in given.passage
+    assert "thanked" not in given.passage
+    assert (answer.found, answer.evidence[0].chapter) == (True, "CHAPTER II")
+    assert "a miller" in GUESTS[answer.evidence[0].start : answer.evidence[0].end]
+
+
+def test_another_name_does_not_say_who_someone_is():
+    assert not narrkit.ask(GUESTS, "Who is Mr. Voss?", reader=Saying(room=2000, text="Mrs. Voss")).found
+
+
+@pytest.mark.parametrize("question", ["Who is late?", "Who is Mr. Voss's wife?", "Who is thanking Mr. Voss?"])
+def test_any_other_question_on_who_is_voted_on(question):
+    reader = Saying(room=2000)
+    narrkit.ask(GUESTS, question, reader=reader)
+    assert len(reader.given) > 1
