@@ -41,6 +41,12 @@ def test_the_default_models_answer_from_a_long_story():
     assert ("kettles" in answer.text, answer.evidence[0].chapter) == (True, "CHAPTER III. The Bell")
 
 
+def test_the_trained_questioner_writes_a_quiz_whose_answers_are_in_the_story():
+    (written,) = narrkit.quiz(STORIES["mill"], count=1)
+    assert written.question.endswith("?")
+    assert written.answer.strip(".").split()[-1] in STORIES["mill"]
+
+
 @pytest.mark.parametrize("reader", ["extractive", "parrot"])
 def test_a_reader_finds_the_answer_in_a_passage_of_several_windows(reader):
     story, question, _ = QUIZ[3]

@@ -12,13 +12,15 @@ from narrkit.documents.book import Book
 from narrkit.documents.document import Document
 from narrkit.documents.stories import as_document
 from narrkit.models.preflight import ready
+from narrkit.models.quantizing import with_t5_precision
 from narrkit.qa.evidence import within
 from narrkit.quizzes.making import QuizMaker, QuizQuestion
 from narrkit.quizzes.sheet import QuizSheet
-from narrkit.retrievers.hybrid import split_into_passages
+from narrkit.retrievers.hybrid import PASSAGE_LENGTH, split_into_passages
 from narrkit.text.english import warn_unless_english
 
 MAX_QUESTIONS = 500
+_MIN_PASSAGE_LENGTH = 400
 
 OnProgress = Callable[[list[QuizQuestion]], object]
 
@@ -64,9 +66,9 @@ def make_quiz(
     require_positive(count=count)
     if count > MAX_QUESTIONS:
         raise InputError(f"A quiz has at most {MAX_QUESTIONS} questions, not {count:,}. Make several, with --from.")
-    passages = _passages(book, start)
+    passages = _passages(book, start, count)
     warn_unless_english(book.passage, "The story")
-    job = ready(Job.compose("quiz", overrides, settings))
+    job = ready(_in_int8(Job.compose("quiz", overrides, settings)))
     maker = QuizMaker(job.components["questioner"], job.components["reader"], passages, count, job.seed)
     questions: list[QuizQuestion] = []
     with progress("Writing questions", count) as advance:
@@ -81,7 +83,14 @@ def make_quiz(
     return questions
 
 
-def _passages(book: Book, start: str | int | None) -> list[Span]:
+def _in_int8(job: Job) -> Job:
+    """Most candidates are dropped, so the speed of a T5 matters more than its last point of accuracy."""
+    return replace(job, components={name: with_t5_precision(one, "int8") for name, one in job.components.items()})
+
+
+def _passages(book: Book, start: str | int | None, count: int) -> list[Span]:
+    """A short story gets shorter passages, since each gives only a few questions."""
     part = Span.of(book.passage, 0, len(book.passage)) if start is None else book.rest_from(start)
     headings = [replace(heading, start=heading.start - part.start) for heading in book.headings]
-    return [within(part, span) for span in split_into_passages(part.text, headings)]
+    length = min(max(len(part.text) // count, _MIN_PASSAGE_LENGTH), PASSAGE_LENGTH)
+    return [within(part, span) for span in split_into_passages(part.text, headings, length)]

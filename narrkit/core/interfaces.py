@@ -77,13 +77,13 @@ class Reader(Component):
         methods = dict.fromkeys(reader.choosing() for reader in wrapped_readers(self).values())
         return "+".join(methods) or "nearest"
 
-    def answerable(self, questions: Sequence[Question]) -> list[bool | None]:
-        """Whether each passage answers its question, or None if it cannot tell. `ask` uses this on a short story.
+    def answerability(self, questions: Sequence[Question]) -> list[float | None]:
+        """The probability that each passage answers its question, or None if it cannot tell.
 
-        By default it asks the first reader that it wraps.
+        `ask` and `quiz` use it. By default it asks the first reader that it wraps.
         """
         for reader in wrapped_readers(self).values():
-            return reader.answerable(questions)
+            return reader.answerability(questions)
         return [None] * len(questions)
 
     def prompt_text(self, question: Question) -> str | None:

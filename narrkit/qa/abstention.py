@@ -18,6 +18,8 @@ _REFUSAL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CONTEXT_LENGTH = 1200
+_MIN_ANSWERABILITY = 0.65
+"""Chosen on the validation split of `benchmarks/abstention.py`."""
 
 
 def is_refusal(answer: str) -> bool:
@@ -46,8 +48,17 @@ def readers_verdicts(reader: Reader, questions: Sequence[Question], answers: Seq
         if answer.evidence:
             story = Span.of(question.passage, 0, len(question.passage))
             in_context[place] = Question(question.text, around(answer.evidence[0], story, _CONTEXT_LENGTH).text)
-    verdicts = reader.answerable(list(in_context.values())) if in_context else []
-    if len(verdicts) != len(in_context):
-        raise NarrkitError(f"{type(reader).__name__} gave {len(verdicts)} verdicts on {len(in_context)} questions.")
-    by_place = dict(zip(in_context, verdicts, strict=True))
-    return [by_place.get(place) for place in range(len(questions))]
+    verdicts: list[bool | None] = [None] * len(questions)
+    for place, probability in zip(in_context, answerabilities(reader, list(in_context.values())), strict=True):
+        if probability is not None:
+            verdicts[place] = probability > _MIN_ANSWERABILITY
+    return verdicts
+
+
+def answerabilities(reader: Reader, questions: Sequence[Question]) -> list[float | None]:
+    """The reader's probability that each passage answers its question, where it can tell."""
+    probabilities = reader.answerability(questions) if questions else []
+    if len(probabilities) != len(questions):
+        name = type(reader).__name__
+        raise NarrkitError(f"{name} gave {len(probabilities)} answerabilities for {len(questions)} questions.")
+    return probabilities

@@ -1,17 +1,17 @@
 """Answers from a long story by a vote: retrieve passages, read each, cluster the answers, and estimate confidence."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import NonNegativeFloat, PositiveInt
 
 from narrkit.config.build import load_kind, name_of, parts, slot
 from narrkit.config.schema import settings_of
-from narrkit.core.interfaces import Reader, Retriever, wrapped_readers
+from narrkit.core.interfaces import Reader, Retriever
 from narrkit.core.records import Answer, Question, Retrieval, Span
 from narrkit.models.model import Model
+from narrkit.models.quantizing import T5Precision, with_t5_precision
 from narrkit.qa.clustering import AnswerCluster, Chooser
 from narrkit.qa.confidence import Doubt
 from narrkit.qa.evidence import overlaps
@@ -52,7 +52,7 @@ class Voting(Strategy):
     """Stop reading once the unread passages could hardly change the winner."""
     last_word: NonNegativeFloat = 2.0
     """The votes for one more answer, read from the best answers' evidence side by side. 0 skips this step."""
-    t5_precision: Literal["int8", "float32"] = "int8"
+    t5_precision: T5Precision = "int8"
     """What `precision=auto` means for a T5 reader on a CPU, in a job that has a long story."""
     budget: PositiveInt | None = None
     """The most characters for a long-context reader. By default the whole story if it fits, or else 40,000."""
@@ -69,7 +69,7 @@ class Voting(Strategy):
         has_model = any(isinstance(part, Model) for part in parts(reader))
         retriever = _resolve_auto(self.retriever, has_model, "hybrid", without_model="lexical")
         doubt = _resolve_auto(self.doubt, has_model, "fitted", without_model="words")
-        return replace(self, retriever=retriever, doubt=doubt), _in_precision(reader, self.t5_precision)
+        return replace(self, retriever=retriever, doubt=doubt), with_t5_precision(reader, self.t5_precision)
 
     def plan(self, reader: Reader, question: Question) -> ReadingPlan:
         if not has_long_context(reader, question):
@@ -143,28 +143,6 @@ def _resolve_auto(component: Any, has_model: bool, usual: str, without_model: st
     if not has_model and component == type(component)():
         return load_kind(component.KIND, without_model, [])
     return load_kind(component.KIND, usual, [], {name: getattr(component, name) for name in settings_of(component)})
-
-
-def _in_precision(reader: Reader, precision: Literal["int8", "float32"]) -> Reader:
-    """The reader, with each T5 in it that is on a CPU with `precision=auto` set to that precision."""
-    changes: dict[str, object] = {}
-    for name, wrapped in wrapped_readers(reader).items():
-        if (resolved := _in_precision(wrapped, precision)) is not wrapped:
-            changes[name] = resolved
-    model = getattr(reader, "model", None)
-    if isinstance(model, Model) and _may_quantize(model, precision):
-        changes["model"] = replace(model, precision=precision)
-    if changes:
-        reader = copy(reader)  # `replace` would lose what it has set up, such as its few-shot examples
-        vars(reader).update(changes)
-    return reader
-
-
-def _may_quantize(model: Model, precision: Literal["int8", "float32"]) -> bool:
-    if model.names_precision or model.backend.served:
-        return False
-    is_t5 = "t5" in model.info.family  # int8 can ruin other families
-    return is_t5 and model.chosen_device == "cpu" and replace(model, precision=precision).can(())
 
 
 def _is_decided(clusters: Sequence[AnswerCluster], unread: int) -> bool:

@@ -24,6 +24,9 @@ _CHAT_ELEMENT_TEMPLATE = (
     'then "Answer:" and its answer in a few words.'
 )
 
+_BASE_MODEL = "google/flan-t5-base"
+_SHIPPED_ADAPTER = "questioner-flan-t5-base"
+
 _QUESTION = re.compile(r"^(?:\d[.)] +)?(?:.*\bquestion(?: is)?: *|q: *)?(?P<text>.*\?)", re.IGNORECASE | re.MULTILINE)
 _AFTER_QUESTION = re.compile(r'^["”]?\s*(?:A: *)?')
 _ANY_ELEMENT = "about something that it tells"
@@ -33,8 +36,8 @@ _ANY_ELEMENT = "about something that it tells"
 class PromptQuestioner(Questioner):
     """Asks a language model for a question, with the templates that suit it or with yours."""
 
-    model: Model = Model.default("google/flan-t5-base")
-    """Any local or served language model."""
+    model: Model = Model.default(_BASE_MODEL, adapter="auto")
+    """Any local or served language model. `adapter=auto` is the shipped adapter for Flan-T5-base, or else `none`."""
     answer_template: str | None = None
     """The prompt for a given answer, with {passage} and {answer}. By default, one that suits the model."""
     element_template: str | None = None
@@ -43,6 +46,11 @@ class PromptQuestioner(Questioner):
     """The token limit of a reply."""
     beams: PositiveInt = 1
     """The beam width. 1 is greedy decoding."""
+
+    def __post_init__(self) -> None:
+        if self.model.adapter == "auto":
+            takes_shipped = self.model.id == _BASE_MODEL and not self.model.backend.served
+            self.model = replace(self.model, adapter=_SHIPPED_ADAPTER if takes_shipped else "none")
 
     def check(self) -> None:
         if self.answer_template is not None:

@@ -16,7 +16,7 @@ from narrkit.models.info import ModelInfo
 from narrkit.models.model import Model
 from narrkit.qa.multiple_choice import LETTERS, as_option, option_lettered, option_picked
 from narrkit.readers import citations
-from narrkit.readers.answerability import answerable
+from narrkit.readers.answerability import answerability
 from narrkit.readers.few_shot import Examples
 from narrkit.readers.option_order import shuffled
 from narrkit.readers.option_scoring import Normalization, ScoringRequest, likeliest_options
@@ -128,8 +128,8 @@ class PromptReader(Reader):
         generated = iter(self._generate([question for question in questions if not self._is_scored(question)]))
         return [next(scored if self._is_scored(question) else generated) for question in questions]
 
-    def answerable(self, questions: Sequence[Question]) -> list[bool | None]:
-        return answerable(self.model, questions)
+    def answerability(self, questions: Sequence[Question]) -> list[float | None]:
+        return answerability(self.model, questions)
 
     def _score(self, questions: Sequence[Question]) -> list[Answer]:
         requests = []

@@ -16,7 +16,7 @@ from narrkit.retrievers.embeddings import passage_vectors
 from narrkit.text.index import index_of, short_sentences
 from narrkit.text.names import cast_of
 
-_PASSAGE_LENGTH = 1000
+PASSAGE_LENGTH = 1000
 _MIN_PASSAGE_LENGTH = 200
 _MAX_OVERLAP_LENGTH = 250
 
@@ -93,7 +93,7 @@ class AutoRetriever(HybridRetriever):
     """`hybrid`, or `lexical` for a reader with no model, unless a setting here differs from its default."""
 
 
-def split_into_passages(story: str, headings: Sequence[Span]) -> list[Span]:
+def split_into_passages(story: str, headings: Sequence[Span], min_length: int = PASSAGE_LENGTH) -> list[Span]:
     """Runs of whole sentences. Each starts with the last sentence of the one before, or else at a heading."""
     heading_starts = {heading.start for heading in headings}
     passages = []
@@ -101,7 +101,7 @@ def split_into_passages(story: str, headings: Sequence[Span]) -> list[Span]:
     for sentence in short_sentences(story):
         length = sentence.end - run[0].start if run else 0
         at_heading = sentence.start in heading_starts
-        if length > (_MIN_PASSAGE_LENGTH if at_heading else _PASSAGE_LENGTH):
+        if length > (_MIN_PASSAGE_LENGTH if at_heading else min_length):
             passages.append(Span.of(story, run[0].start, run[-1].end))
             overlaps = not at_heading and len(run) > 2 and len(run[-1].text) <= _MAX_OVERLAP_LENGTH
             run = run[-1:] if overlaps else []

@@ -40,8 +40,8 @@ class _Source:
 class AnswerQuestionObjective(Objective):
     """The AE-QG baseline: takes answers from the span annotator, and has a questioner write the question for each."""
 
-    questioner: Questioner = slot(Questioner, "prompt")
-    """Writes the question for each answer, from the sentence that has it."""
+    questioner: Questioner = slot(Questioner, "prompt-untrained")
+    """Writes the question for each answer, from the sentence that has it. The default has not seen FairytaleQA."""
     annotator: Annotator = slot(Annotator, "spacy")
     """Finds the spans that become answers."""
     questions: PositiveInt = 2

@@ -5,6 +5,7 @@ import pytest
 
 import narrkit
 from narrkit import Model, Objective, Question, Questioner, QuestionRequest, WrittenQuestion, testing
+from narrkit.config.job import Job
 from narrkit.text.elements import element_of
 from samples import FILLER, QUIZ, STORIES, FirstWord, ServedScripted
 
@@ -129,3 +130,20 @@ def test_a_trained_questioner_is_evaluated_with_its_own_template(cli, quiz, tiny
     assert "narrkit quiz STORY" in (folder / "README.md").read_text()
     questioner = narrkit.load(Questioner, "prompt", model=str(folder))
     assert questioner._prompt(QuestionRequest(MILL, "Petra")).request == f"Petra / {MILL}"
+
+
+@pytest.mark.parametrize(
+    ("overrides", "adapter"),
+    [
+        ([], "questioner-flan-t5-base"),
+        (["model=flan-t5-base"], "questioner-flan-t5-base"),
+        (["model=flan-t5-large"], "none"),
+        (["backend=ollama", "model.id=qwen3:8b"], "none"),
+        (["adapter=none"], "none"),
+        (["questioner=prompt-untrained"], None),
+    ],
+)
+def test_the_shipped_adapter_is_put_only_on_its_own_base_model(overrides, adapter):
+    job = Job.compose("quiz", overrides, {})
+    assert job.components["questioner"].model.adapter == adapter
+    assert job.components["reader"].model.adapter is None

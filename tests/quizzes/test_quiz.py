@@ -66,6 +66,21 @@ def test_a_story_with_too_few_good_questions_gives_those_and_says_so(caplog):
     assert "only 6 of the 20 questions" in caplog.text
 
 
+def test_a_question_is_dropped_unless_the_reader_is_sure_that_the_passage_answers_it():
+    class Doubting(Knowing):
+        def answerability(self, questions):
+            return [0.9 if "goat" in question.passage else 1.0 for question in questions]
+
+    chapters = {one.chapter for one in quiz_on(count=6, reader=Doubting())}
+    assert chapters == {f"CHAPTER {number}" for number in (1, 3, 4, 5, 6)}
+
+
+def test_a_stretch_with_no_good_question_is_made_up_for_by_another():
+    questions = quiz_on(count=6, reader=Knowing(wrong_on="What did the smith melt?"))
+    assert len({one.question for one in questions}) == 6
+    assert "CHAPTER 3" not in {one.chapter for one in questions}
+
+
 def test_only_the_chosen_chapters_reach_a_model():
     questioner = FromTheSamples()
     assert [one.chapter for one in quiz_on(start=3, until=4, questioner=questioner)] == ["CHAPTER 3", "CHAPTER 4"]

@@ -12,3 +12,7 @@ def test_ae_qg_keeps_only_real_questions():
     assert example.input.startswith("question: What then? context: ")
     assert example.target in LONG_TELLING
     assert found.counts.total() == 2
+
+
+def test_the_baseline_writes_its_questions_with_a_model_that_has_not_seen_the_benchmark():
+    assert not AnswerQuestionObjective().questioner.model.has_adapter
