@@ -6,7 +6,7 @@ from narrkit import backends, datasets, evaluators, generators, objectives, ques
 from narrkit.core.interfaces import Component
 from narrkit.judging.pairwise_judge import PairwiseJudge
 from narrkit.qa.clustering import AgreementChooser
-from narrkit.qa.confidence import AutoConfidence, FittedConfidence, WordOverlapConfidence
+from narrkit.qa.confidence import AutoConfidence, FittedConfidence, VoteShareConfidence, WordOverlapConfidence
 from narrkit.qa.voting import ThoroughVoting, Voting
 from narrkit.registry.entries import hookimpl
 from narrkit.training.settings import Trainer
@@ -20,6 +20,7 @@ def narrkit_components() -> dict[str, type[Component]]:
         "chooser/agreement": AgreementChooser,
         "doubt/auto": AutoConfidence,
         "doubt/fitted": FittedConfidence,
+        "doubt/votes": VoteShareConfidence,
         "doubt/words": WordOverlapConfidence,
         "judge/pairwise": PairwiseJudge,
         "trainer/default": Trainer,

@@ -112,7 +112,7 @@ def _best_passages(answer: "Answer") -> "Sequence[Span]":
 
 
 def _score(answer: "Answer") -> str:
-    return "" if answer.score is None else f" [{answer.score:.0%}]"
+    return "" if answer.score is None else f" [score {answer.score:.2f}]"
 
 
 def _as_json(answer: "Answer", explain: bool) -> dict[str, object]:

@@ -14,7 +14,7 @@ from narrkit.text.words import content_words
 _REFUSAL = re.compile(
     r"(?:unanswerable|unknown|no answer|none of the above|n/?a|not enough information|not (?:stated|mentioned|given)"
     r"|i (?:do not|don't|cannot|can't) (?:know|tell|answer|say)\b.*"
-    r"|(?:the|this) (?:story|text|passage)s? (?:does|do)(?: not|n't) (?:say|mention|state|tell|specify|provide)\b.*)\W*",
+    r"|(?:the|this) (?:story|text|passage)s? (?:does|do)(?: not|n't) (?:say|mention|state|tell|specify)\b.*)\W*",
     re.IGNORECASE | re.DOTALL,
 )
 _CONTEXT_LENGTH = 1200

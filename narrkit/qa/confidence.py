@@ -8,9 +8,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from narrkit.config.build import load
 from narrkit.core.errors import unknown
-from narrkit.core.interfaces import Component
+from narrkit.core.interfaces import Component, Reader
 from narrkit.core.records import Question
+from narrkit.models.model import Model
 from narrkit.qa.abstention import is_refusal
 from narrkit.qa.clustering import AnswerCluster
 from narrkit.qa.passage_answers import PassageAnswer
@@ -73,7 +75,21 @@ class FittedConfidence(Doubt):
 
 @dataclass
 class AutoConfidence(FittedConfidence):
-    """`fitted`, or `words` for a reader with no model, unless a setting here differs from its default."""
+    """`fitted` for the default reader or if a setting here is changed; else `votes`, or `words` with no model."""
+
+
+@dataclass
+class VoteShareConfidence(Doubt):
+    """The answer's share of the votes, which is no probability. It abstains if that or the word overlap is low."""
+
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The lowest share at which an answer is given as found."""
+
+    def score(self, question: Question, cluster: AnswerCluster, readings: Sequence[PassageAnswer]) -> float:
+        return min(cluster.share, 1.0)
+
+    def is_found(self, question: Question, score: float) -> bool:
+        return score >= self.threshold and index_of(question.passage).covers(question.text)
 
 
 @dataclass
@@ -85,6 +101,16 @@ class WordOverlapConfidence(Doubt):
 
     def is_found(self, question: Question, score: float) -> bool:
         return index_of(question.passage).covers(question.text)
+
+
+def is_fitted_to(reader: Reader) -> bool:
+    """Whether this is the reader whose answers `fitted` was fitted on."""
+    default = load(Reader, "prompt")
+    model, default_model = getattr(reader, "model", None), vars(default)["model"]
+    if not isinstance(reader, type(default)) or not isinstance(model, Model):
+        return False
+    has_stock_weights = model.id == default_model.id and not model.has_adapter
+    return has_stock_weights and not getattr(reader, "template", None)
 
 
 def features(question: Question, cluster: AnswerCluster, readings: Sequence[PassageAnswer]) -> dict[str, float]:

@@ -13,7 +13,7 @@ from narrkit.core.records import Answer, Question, Retrieval, Span
 from narrkit.models.model import Model
 from narrkit.models.quantizing import T5Precision, with_t5_precision
 from narrkit.qa.clustering import AnswerCluster, Chooser
-from narrkit.qa.confidence import Doubt
+from narrkit.qa.confidence import Doubt, is_fitted_to
 from narrkit.qa.evidence import overlaps
 from narrkit.qa.last_word import last_word
 from narrkit.qa.long_context import DEFAULT_BUDGET, read_at_once, takes_whole
@@ -65,10 +65,12 @@ class Voting(Strategy):
         return self.retriever.needs_references
 
     def resolve(self, reader: Reader) -> tuple["Voting", Reader]:
-        # A reader with no model should need no download, and the confidence was not fitted to its scores.
-        has_model = any(isinstance(part, Model) for part in parts(reader))
-        retriever = _resolve_auto(self.retriever, has_model, "hybrid", without_model="lexical")
-        doubt = _resolve_auto(self.doubt, has_model, "fitted", without_model="words")
+        if any(isinstance(part, Model) for part in parts(reader)):
+            suited_retriever, suited_doubt = "hybrid", "fitted" if is_fitted_to(reader) else "votes"
+        else:  # a reader with no model should need no download
+            suited_retriever, suited_doubt = "lexical", "words"
+        retriever = _resolve_auto(self.retriever, suited_retriever, if_changed="hybrid")
+        doubt = _resolve_auto(self.doubt, suited_doubt, if_changed="fitted")
         return replace(self, retriever=retriever, doubt=doubt), with_t5_precision(reader, self.t5_precision)
 
     def plan(self, reader: Reader, question: Question) -> ReadingPlan:
@@ -136,13 +138,14 @@ class ThoroughVoting(Voting):
         return self.last_reader
 
 
-def _resolve_auto(component: Any, has_model: bool, usual: str, without_model: str) -> Any:
-    """The component that `auto` stands for. It has the settings of the `usual` one."""
+def _resolve_auto(component: Any, suited: str, if_changed: str) -> Any:
+    """The component that `auto` stands for. It has the settings of `if_changed`, so changing one chooses that."""
     if name_of(component) != "auto":
         return component
-    if not has_model and component == type(component)():
-        return load_kind(component.KIND, without_model, [])
-    return load_kind(component.KIND, usual, [], {name: getattr(component, name) for name in settings_of(component)})
+    if component == type(component)():
+        return load_kind(component.KIND, suited, [])
+    settings = {name: getattr(component, name) for name in settings_of(component)}
+    return load_kind(component.KIND, if_changed, [], settings)
 
 
 def _is_decided(clusters: Sequence[AnswerCluster], unread: int) -> bool:

@@ -9,6 +9,7 @@ import narrkit
 from narrkit import Answer, Chooser, Passage, PassageAnswer, Question, Reader, Retriever, Span, Strategy
 from narrkit.config.build import name_of
 from narrkit.config.job import Job
+from narrkit.qa.confidence import is_fitted_to
 from narrkit.qa.excerpts import Excerpt
 from narrkit.qa.pipeline import for_long_stories
 from narrkit.text.names import Cast
@@ -157,10 +158,11 @@ def test_a_retriever_that_makes_up_a_passage_is_caught():
 @pytest.mark.parametrize(
     ("overrides", "retriever", "doubt", "precision"),
     [
-        ([], "hybrid", "fitted", "int8"),
-        (["precision=float32"], "hybrid", "fitted", "float32"),
-        (["qa.t5_precision=float32"], "hybrid", "fitted", "float32"),
-        (["qa=quick"], "lexical", "fitted", "int8"),
+        ([], "hybrid", "votes", "int8"),
+        (["precision=float32"], "hybrid", "votes", "float32"),
+        (["qa.t5_precision=float32"], "hybrid", "votes", "float32"),
+        (["qa=quick"], "lexical", "votes", "int8"),
+        (["qa.doubt=fitted"], "hybrid", "fitted", "int8"),
         (["reader=tfidf"], "lexical", "words", None),
         (["reader=tfidf", "qa.doubt.threshold=0.33"], "lexical", "words", None),
         (["reader=tfidf", "retriever=hybrid", "qa.doubt.threshold=0.5"], "hybrid", "fitted", None),
@@ -173,6 +175,27 @@ def test_the_config_of_a_long_story_names_what_runs(tiny, overrides, retriever, 
     assert name_of(job.components["qa"].doubt) == doubt
     assert not precision or job.components["reader"].model.precision == precision
     assert for_long_stories(job) == job
+
+
+@pytest.mark.parametrize(
+    ("overrides", "is_fitted"),
+    [
+        ([], True),
+        (["model.precision=float32"], True),
+        (["model.id=google/flan-t5-large"], False),
+        (["model.adapter=runs/mine"], False),
+        (["template={question} {passage}"], False),
+    ],
+)
+def test_the_fitted_confidence_is_only_for_the_reader_that_it_was_fitted_to(overrides, is_fitted):
+    assert is_fitted_to(narrkit.load(Reader, "prompt", *overrides)) == is_fitted
+
+
+def test_another_readers_answer_is_found_by_its_share_of_the_votes():
+    settings = ("qa.doubt=votes", "qa.passages=4", "qa.last_word=0")
+    agreed = voted(InTurn(["Petra", "Petra", "Petra", "Anton"]), *settings)
+    split = voted(InTurn(["Petra", "Anton", "Idris", "Ilse"]), *settings)
+    assert [(answer.score, answer.found) for answer in (agreed, split)] == [(0.75, True), (0.25, False)]
 
 
 def test_a_t5_reads_only_a_long_story_in_int8_and_keeps_what_it_has_set_up(tiny):
