@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from narrkit.core.records import Answer, Question, Span
+from narrkit.core.records import Answer, Chat, Question, Span
 from narrkit.qa.evidence import cite
+from narrkit.text.templates import fill
 
-TEMPLATE = """\
+_TEMPLATE = """\
 These numbered passages are from one story, in its order.
 
 {passage}
@@ -14,8 +15,15 @@ These numbered passages are from one story, in its order.
 Question: {question}
 
 Reply with the shortest phrase that answers the question, not a full sentence, and then the number of the passage that \
-tells it, like this: the miller's daughter [2]
-If the passages do not tell, reply: unanswerable"""
+tells it, in square brackets. If the passages do not tell, reply: unanswerable"""
+
+# A small model answers in whole sentences unless it is shown otherwise.
+_EXAMPLE_STORY = "[1] Edda's aunt kept bees in Tarn.\n\n[2] When the frost came, Edda sold her coat to pay the doctor."
+_EXAMPLES = {
+    "Why did Edda sell her coat?": "to pay the doctor [2]",
+    "How old was Edda?": "unanswerable",
+    "Where did Edda's aunt live?": "in Tarn [1]",
+}
 
 _PASSAGE = re.compile(r"\S.{0,600}.*?(?:[.!?][\"”’']?[ \t]*\n|\n\s*\n|\Z)", re.DOTALL)
 """About 600 characters, and on to the end of that paragraph."""
@@ -26,6 +34,11 @@ _CITATION = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+def prompt(question: Question, system: str) -> Chat:
+    turns = [(fill(_TEMPLATE, passage=_EXAMPLE_STORY, question=text), reply) for text, reply in _EXAMPLES.items()]
+    return Chat(fill(_TEMPLATE, passage=numbered(question.passage), question=question.text), system, tuple(turns))
 
 
 def numbered(story: str) -> str:

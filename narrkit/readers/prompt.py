@@ -119,7 +119,7 @@ class PromptReader(Reader):
         prompt, reply_tokens = self._prompt(question), self._max_reply_tokens(question)
         if self.model.fits(prompt, reply_tokens):
             return True
-        if prompt.examples:
+        if self.shots:
             self._check_room_beside_examples(question, reply_tokens)
         return False
 
@@ -245,13 +245,14 @@ class PromptReader(Reader):
         return self._drawn
 
     def _prompt(self, question: Question) -> Chat:
+        system = self.system.replace("\\n", "\n")
+        if self._cites(question):
+            return citations.prompt(question, system)
         examples = self._examples.before(question) if self.shots else []
         turns = tuple((self._request(example), self._reference_reply(example)) for example in examples)
-        return Chat(self._request(question), self.system.replace("\\n", "\n"), turns)
+        return Chat(self._request(question), system, turns)
 
     def _request(self, question: Question) -> str:
-        if self._cites(question):
-            return fill(citations.TEMPLATE, passage=citations.numbered(question.passage), question=question.text)
         wants_letter = self._wants_letter(question)
         template = self.template or self._default_template(wants_letter)
         if wants_letter and "{choices}" not in template:
