@@ -1,4 +1,4 @@
-"""Measures `narrkit quiz` on five FairytaleQA tales and a chapter each of five LiteraryQA novels.
+"""Measures `narrkit quiz` on five FairytaleQA tales and two chapters each of five LiteraryQA novels.
 
 python benchmarks/quizzes.py write FairytaleQAData LiteraryQA OUT.csv [overrides]   questions, shuffled for a judge
 python benchmarks/quizzes.py score VERDICTS.csv...                                  the share of sound questions
@@ -20,7 +20,7 @@ from narrkit.documents.stories import as_document
 from narrkit.runs.statistics import estimate
 
 _STORIES = 5
-_CHAPTER = 3
+_CHAPTERS = (3, 4)
 _CRITERIA = ("well_formed", "answerable", "keyed")
 _CHAPTER_WORDS = 5000
 _NOVEL_QUESTIONS = 20
@@ -32,19 +32,20 @@ def _whole_stories(dataset: str, data: Path, split: str, *overrides: str) -> dic
 
 
 def _quizzes(args: argparse.Namespace) -> Iterator[tuple[str, str, list[narrkit.QuizQuestion]]]:
-    """The first tales of over 1,500 words, and the third chapter of the first novels that have one."""
+    """The first tales of over 1,500 words, and a quiz on each of two chapters of the first novels that have them."""
     tales = _whole_stories("fairytaleqa", args.fairytaleqa, "test" if args.split == "test" else "val", "context=story")
     for name in [name for name, text in tales.items() if len(text.split()) > 1500][: args.stories]:
         yield "tale", name, narrkit.quiz(tales[name], *args.overrides)
     with (args.literaryqa / f"{args.split}.jsonl").open(encoding="utf-8") as stream:
-        novels = [book for book in map(json.loads, stream) if _has_the_chapter(book["text"])]
+        novels = [book for book in map(json.loads, stream) if _has_the_chapters(book["text"])]
     for book in novels[: args.stories]:
-        yield "novel", book["title"], narrkit.quiz(book["text"], *args.overrides, start=_CHAPTER, until=_CHAPTER)
+        for chapter in _CHAPTERS:
+            yield "novel", book["title"], narrkit.quiz(book["text"], *args.overrides, start=chapter, until=chapter)
 
 
-def _has_the_chapter(text: str) -> bool:
+def _has_the_chapters(text: str) -> bool:
     numbers = [heading.chapter_number for heading in Book(as_document(text)).headings]
-    return numbers.count(_CHAPTER) == 1
+    return all(numbers.count(chapter) == 1 for chapter in _CHAPTERS)
 
 
 def write(args: argparse.Namespace) -> None:
@@ -75,7 +76,7 @@ def score(args: argparse.Namespace) -> None:
 
 def _print_share(name: str, rows: list[dict[str, str]], criteria: list[str]) -> None:
     passed = [100.0 * all(row[criterion] == "yes" for criterion in criteria) for row in rows]
-    share = estimate(passed, [row["story"] for row in rows])
+    share = estimate(passed, [row["story"] for row in rows], bounds=(0, 100))
     print(f"  {name}: {share.value:.0f}% ({share.low:.0f} to {share.high:.0f}) of {len(rows)}")
 
 
