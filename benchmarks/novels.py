@@ -24,14 +24,11 @@ from narrkit.runs.folder import Line
 from narrkit.runs.statistics import estimate
 from novel_questions import FILES, CachingReader, answerable, unanswerable
 
-_PLAIN_VOTE = ["chooser.nearness=0"]
-_ALL_READ = ["stop_early=false", "last_word=0"]
 _STEPS = {
-    "the best passage alone": ["passages=1", *_PLAIN_VOTE, *_ALL_READ],
-    "a plain vote of 12": [*_PLAIN_VOTE, *_ALL_READ],
-    "+ nearness to the question's words": _ALL_READ,
-    "+ the last word": ["stop_early=false"],
-    "+ stopping early: the default": [],
+    "the best passage alone": ["passages=1", "last_word=0"],
+    "a vote of 6": ["passages=6", "last_word=0"],
+    "a vote of 12": ["last_word=0"],
+    "the final reading, which completes the default": [],
 }
 
 

@@ -8,5 +8,7 @@ components:
 
 # KIND/NAME: each removed setting, with the value that did what the component does now.
 settings:
-  chooser/agreement: {non_person: 1.0, merge_names: false, screen: false}
+  chooser/agreement: {non_person: 1.0, merge_names: false, screen: false, nearness: 0}
+  qa/vote: {stop_early: false}
+  qa/thorough: {stop_early: false}
   retriever/lexical: {stem_letters: null}

@@ -107,7 +107,8 @@ def test_every_stored_config_loads(file):
 def test_a_run_of_the_second_release_opens_and_runs_again_with_its_answers(stored_2, folder, caplog):
     run = narrkit.Run(folder)
     assert answers(narrkit.rerun(f"{folder}/config.yaml", out="again")) == answers(run)
-    assert set(re.findall(r"(\w+)=\S+ has been removed", caplog.text)) == {"non_person", "merge_names", "screen"}
+    removed = set(re.findall(r"(\w+)=\S+ has been removed", caplog.text))
+    assert removed == {"non_person", "merge_names", "screen", "nearness", "stop_early"}
     assert narrkit.score(run, evaluator="f1").results["n"] == run.results["n"]
     narrkit.write_report(run, out="report.html")
     assert run.predictions()[0]["question"] in Path("report.html").read_text()

@@ -59,9 +59,6 @@ class Chooser(Component):
 class AgreementChooser(Chooser):
     """Chooses the answer whose words agree most with all the others, each weighted by confidence and relevance."""
 
-    nearness: float = 0.75
-    """An answer's weight is multiplied by e to this power if all the question's words stand beside it."""
-
     def rank(self, question: Question, readings: Sequence[PassageAnswer]) -> list[AnswerCluster]:
         votes = [self._vote(question, reading) for reading in readings if _is_an_answer(question, reading.answer)]
         votes.sort(key=lambda vote: vote.weight, reverse=True)
@@ -82,7 +79,7 @@ class AgreementChooser(Chooser):
     def _vote(self, question: Question, reading: PassageAnswer) -> Vote:
         evidence = cite(question.text, reading.answer, reading.passage.span)
         nearness = _nearness(question, reading.passage.span, evidence)
-        weight = reading.weight * reading.confidence * reading.passage.relevance * math.exp(self.nearness * nearness)
+        weight = reading.weight * reading.confidence * reading.passage.relevance
         return Vote(reading, tuple(evidence), nearness, max(weight, _MIN_WEIGHT))
 
 

@@ -21,7 +21,6 @@ from narrkit.qa.passage_answers import PassageAnswer, read_passages
 from narrkit.qa.pipeline import WHOLE, ReadingPlan, Strategy, retrieve
 from narrkit.qa.sliding_window import cut_to_fit, has_long_context
 
-_PASSAGES_PER_ROUND = 6
 _USUAL_PASSAGE_LENGTH = 1000
 _MAX_EVIDENCE = 3
 _MAX_RUNNERS_UP = 3
@@ -47,9 +46,7 @@ class Voting(Strategy):
     doubt: Doubt = slot(Doubt, "auto")
     """Estimates the confidence in the winning answer."""
     passages: PositiveInt = 12
-    """The most passages that are read for one question."""
-    stop_early: bool = True
-    """Stop reading once the unread passages could hardly change the winner."""
+    """The number of passages that are read for one question."""
     last_word: NonNegativeFloat = 2.0
     """The votes for one more answer, read from the best answers' evidence side by side. 0 skips this step."""
     t5_precision: T5Precision = "int8"
@@ -93,15 +90,11 @@ class Voting(Strategy):
     def collect_votes(self, reader: Reader, question: Question) -> VoteResult:
         """Read the question's passages, and cluster their answers."""
         search = replace(question, text=" ".join([question.text, *question.choices]))
-        (unread,) = retrieve(self.retriever, [search], self.passages)
-        retrieval = Retrieval(tuple(passage.span for passage in unread), self.passages)
+        (passages,) = retrieve(self.retriever, [search], self.passages)
+        retrieval = Retrieval(tuple(passage.span for passage in passages), self.passages)
         question = question.without_references()
-        readings: list[PassageAnswer] = []
-        clusters: list[AnswerCluster] = []
-        while unread and not (self.stop_early and _is_decided(clusters, len(unread))):
-            passages, unread = unread[:_PASSAGES_PER_ROUND], unread[_PASSAGES_PER_ROUND:]
-            readings += read_passages(reader, [question], [cut_to_fit(reader, question, passages)])[0]
-            clusters = self.chooser.rank(question, readings)
+        (readings,) = read_passages(reader, [question], [cut_to_fit(reader, question, passages)])
+        clusters = self.chooser.rank(question, readings)
         if self.last_word:
             readings += last_word(self._last_reader(reader), question, clusters, self.last_word)
             clusters = self.chooser.rank(question, readings)
@@ -146,14 +139,6 @@ def _resolve_auto(component: Any, suited: str, if_changed: str) -> Any:
         return load_kind(component.KIND, suited, [])
     settings = {name: getattr(component, name) for name in settings_of(component)}
     return load_kind(component.KIND, if_changed, [], settings)
-
-
-def _is_decided(clusters: Sequence[AnswerCluster], unread: int) -> bool:
-    """Whether the leader's lead is over half of what the unread passages could bring to one rival."""
-    if not clusters:
-        return False
-    rival_votes = len(clusters[1].votes) if len(clusters) > 1 else 0
-    return len(clusters[0].votes) - rival_votes > unread / 2
 
 
 def _evidence(cluster: AnswerCluster) -> tuple[Span, ...]:

@@ -95,13 +95,6 @@ def test_the_most_supported_answer_wins_with_its_evidence_and_runners_up():
     assert [answer.score, *(other.score for other in answer.runners_up)] == pytest.approx([3 / 6, 2 / 6, 1 / 6])
 
 
-@pytest.mark.parametrize(("stop_early", "read"), [("true", 6), ("false", 12)])
-def test_reading_stops_once_the_vote_is_settled(stop_early, read):
-    reader = InTurn(["Petra"] * 12)
-    voted(reader, f"qa.stop_early={stop_early}")
-    assert len(reader.given) == read
-
-
 def test_the_last_word_sees_the_rivals_evidence_in_order_and_can_turn_the_vote():
     reader = InTurn(["Anton", "Petra", "Petra", "Anton"])
     answer = voted(reader, "qa.passages=3")
@@ -116,7 +109,7 @@ def test_a_question_that_no_passage_answers_is_not_found():
 
 def test_the_fitted_score_rises_with_agreement_and_decides_found():
     fitted = ("qa.doubt=fitted", "qa.doubt.threshold=0.6")
-    agreed = voted(InTurn(["Petra"] * 6), *fitted)
+    agreed = voted(InTurn(["Petra"] * 12), *fitted)
     split = voted(InTurn([f"{letter}lf" for letter in "ABCDEFGHIJKLM"]), *fitted)
     assert 0 < split.score < agreed.score < 1
     assert (agreed.found, split.found) == (True, False)
