@@ -30,6 +30,7 @@ def models(tmp_path_factory):
     for family in FAMILIES.values():
         save_tiny(family, root / family, limit=limits.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
+    save_adapter(root / "flan", root / "questioner")
     shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base-2/training.json", root / "adapter")
     return root
 
@@ -52,9 +53,8 @@ def tiny_hub(models, monkeypatch):
 
     generate, numbers = narrkit.Model.generate, itertools.count()
     monkeypatch.setattr(checkpoint, "_on_hub", on_hub)
-    monkeypatch.setattr(
-        Registry, "adapter_folder", lambda _, name: models / "adapter" if name.startswith("parrot-t5-base") else None
-    )
+    adapters = {"parrot-t5-base-2": models / "adapter", "questioner-flan-t5-base": models / "questioner"}
+    monkeypatch.setattr(Registry, "adapter_folder", lambda _, name: adapters.get(name))
     monkeypatch.setattr(narrkit.Model, "generate", short_replies)
 
 

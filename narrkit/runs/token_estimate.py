@@ -11,7 +11,7 @@ from narrkit.core.progress import log
 from narrkit.core.records import Question
 from narrkit.models.model import Model
 from narrkit.models.usage import ANNOUNCEMENT, usual_tokens
-from narrkit.qa.pipeline import WHOLE, reading_plan
+from narrkit.qa.pipeline import WHOLE, is_long, reading_plan
 
 _USUAL_FILL = 0.75
 """The share of a context that a prompt takes when it is cut to fit, since that leaves a margin."""
@@ -66,7 +66,8 @@ def _served_model(component: object) -> Model | None:
 def _reading_tokens(job: Job, question: Question) -> int:
     reader = job.components["reader"]
     plan = reading_plan(reader, question, job.components.get("qa"))
-    shown = replace(question, passage=question.passage[: plan.characters])
+    is_read_at_once = is_long(question) and plan.passes == 1
+    shown = replace(question, passage=question.passage[: plan.characters], wants_citation=is_read_at_once)
     tokens = usual_tokens(reader.prompt_text(shown) or shown.passage + shown.text)
     model = _served_model(reader)
     if model and model.info.context_length and plan.method != WHOLE:

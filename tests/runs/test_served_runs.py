@@ -48,7 +48,7 @@ def test_the_tokens_are_announced_before_a_job_and_in_a_dry_run(cli, server, ove
     messages = cli(*command).err
     assert f"about {estimate['prompt_tokens']:,} prompt tokens" in messages
     assert "Requests: 5 sent, 0 cached. Tokens: 500 in, 15 out." in messages
-    sent = sum(len(prompt_in(request)) for request in server.requests) / 4
+    sent = sum(len(turn["content"]) for request in server.requests for turn in request["messages"]) / 4
     assert estimate["prompt_tokens"] == pytest.approx(sent, rel=0.15)
     assert ("only the most relevant passages" in messages) == bool(overrides)
 
