@@ -46,7 +46,7 @@ def test_a_novel_that_exceeds_the_context_is_searched_and_the_run_says_so(served
     caplog.set_level("INFO", "narrkit")
     novel = RAIN * 2000 + "\n\n" + FACT + "\n\n" + RAIN * 2000
     answer = narrkit.ask(novel, QUESTION, *served, "retriever=lexical", "qa.budget=1200")
-    assert "Petra" in answer.text
+    assert answer.evidence[0].text == FACT.strip()  # so small a model cites the passage, but may echo the question
     assert "only the most relevant passages" in caplog.text
 
 
