@@ -79,20 +79,6 @@ class AutoConfidence(FittedConfidence):
 
 
 @dataclass
-class VoteShareConfidence(Doubt):
-    """The answer's share of the votes, which is no probability. It abstains if that or the word overlap is low."""
-
-    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """The lowest share at which an answer is given as found."""
-
-    def score(self, question: Question, cluster: AnswerCluster, readings: Sequence[PassageAnswer]) -> float:
-        return min(cluster.share, 1.0)
-
-    def is_found(self, question: Question, score: float) -> bool:
-        return score >= self.threshold and index_of(question.passage).covers(question.text)
-
-
-@dataclass
 class WordOverlapConfidence(Doubt):
     """The answer's share of the votes. It abstains if no part of the story has enough of the question's words."""
 
@@ -101,6 +87,17 @@ class WordOverlapConfidence(Doubt):
 
     def is_found(self, question: Question, score: float) -> bool:
         return index_of(question.passage).covers(question.text)
+
+
+@dataclass
+class VoteShareConfidence(WordOverlapConfidence):
+    """The answer's share of the votes, which is no probability. It abstains if that or the word overlap is low."""
+
+    threshold: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The lowest share at which an answer is given as found."""
+
+    def is_found(self, question: Question, score: float) -> bool:
+        return score >= self.threshold and super().is_found(question, score)
 
 
 def is_fitted_to(reader: Reader) -> bool:

@@ -171,13 +171,13 @@ class PromptReader(Reader):
         text, shown = completion.text, self._as_shown(question)
         if self._cites(question):
             text = final_answer(citations.without_citations(text))
-            answer = Answer(text, completion.confidence, reply=completion.raw or completion.text)
-            return citations.with_cited_evidence(question, answer, completion.text)
-        if self.answer_pattern:
+        elif self.answer_pattern:
             text = last_match(self.answer_pattern, text) if completion.finished else ""
         elif self.model.info.is_chat and not self.multiline and not self._wants_letter(question):
             text = final_answer(text)
         answer = Answer(text, completion.confidence, reply=completion.raw or completion.text)
+        if self._cites(question):
+            return citations.with_cited_evidence(question, answer, completion.text)
         if not self._wants_letter(question):
             return as_option(shown, answer)
         # An unfinished reply may be going through the options, so only a letter that it declares counts.
@@ -276,9 +276,8 @@ class PromptReader(Reader):
             return QA_TEMPLATE if info.family == "flan-t5" else T5_TEMPLATE
         if not info.is_chat:
             return _PLAIN
-        return (
-            QA_TEMPLATE if self.multiline or self.answer_pattern else _CHAT
-        )  # "in a few words" would undo the setting
+        # "in a few words" would undo either setting.
+        return QA_TEMPLATE if self.multiline or self.answer_pattern else _CHAT
 
     def _check_room_beside_examples(self, question: Question, reply_tokens: int) -> None:
         """Report it if the story would fit but for the few-shot examples."""
