@@ -12,6 +12,7 @@ import yaml
 import narrkit
 from narrkit.config.job import Job
 from narrkit.config.migration import migrate_config, replace_removed
+from narrkit.qa.confidence import FITTED_WEIGHTS
 from surface import surface
 
 HERE = Path(__file__).parent
@@ -139,6 +140,13 @@ def test_a_removed_adapter_gives_way_to_its_successor_and_says_so(stored_2, capl
     assert config["reader"]["model"]["adapter"] == "parrot-t5-base"
     assert replace_removed(config)["reader"]["model"]["adapter"] == "parrot-t5-base-2"
     assert "adapter=parrot-t5-base has been removed" in caplog.text
+
+
+def test_weights_for_removed_features_give_way_to_the_defaults_and_say_so(stored_2, caplog):
+    config = replace_removed(migrate_config(yaml.safe_load(Path("long-model-run/config.yaml").read_bytes())))
+    config.pop("data")
+    assert Job.from_config(config, {}).components["qa"].doubt.weights == FITTED_WEIGHTS
+    assert "qa.doubt.weights were for features that have been removed" in caplog.text
 
 
 def test_a_vote_that_the_second_release_ran_in_int8_runs_again_in_int8(stored_2):

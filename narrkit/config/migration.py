@@ -64,6 +64,9 @@ def replace_removed(migrated: Config) -> Config:
             successor = _removed("adapters")[slot.node["adapter"]]
             log.warning("adapter=%s has been removed, so %s takes its place.", slot.node["adapter"], successor)
             slot.node["adapter"] = successor
+        if slot.kind == "doubt" and "nearness" in slot.node.get("weights", {}):
+            log.warning("qa.doubt.weights were for features that have been removed, so the defaults take their place.")
+            del slot.node["weights"]
         if slot.name in _removed("components"):
             successor = _removed("components")[slot.name]
             outcome = f"{successor} takes its place" if successor else "it is left out"

@@ -18,7 +18,7 @@ _REFUSAL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _CONTEXT_LENGTH = 1200
-_MIN_ANSWERABILITY = 0.65
+MIN_ANSWERABILITY = 0.65
 """Chosen on the validation split of `benchmarks/abstention.py`."""
 
 
@@ -46,13 +46,18 @@ def readers_verdicts(reader: Reader, questions: Sequence[Question], answers: Seq
     in_context = {}
     for place, (question, answer) in enumerate(zip(questions, answers, strict=True)):
         if answer.evidence:
-            story = Span.of(question.passage, 0, len(question.passage))
-            in_context[place] = Question(question.text, around(answer.evidence[0], story, _CONTEXT_LENGTH).text)
+            in_context[place] = on_evidence(question, answer.evidence[0])
     verdicts: list[bool | None] = [None] * len(questions)
     for place, probability in zip(in_context, answerabilities(reader, list(in_context.values())), strict=True):
         if probability is not None:
-            verdicts[place] = probability > _MIN_ANSWERABILITY
+            verdicts[place] = probability > MIN_ANSWERABILITY
     return verdicts
+
+
+def on_evidence(question: Question, evidence: Span) -> Question:
+    """The question, asked of the text around that evidence."""
+    story = Span.of(question.passage, 0, len(question.passage))
+    return Question(question.text, around(evidence, story, _CONTEXT_LENGTH).text)
 
 
 def answerabilities(reader: Reader, questions: Sequence[Question]) -> list[float | None]:

@@ -10,10 +10,8 @@ from narrkit.core.records import Answer, Question, Span
 from narrkit.qa.abstention import is_refusal
 from narrkit.qa.evidence import cite
 from narrkit.qa.passage_answers import PassageAnswer
-from narrkit.text.index import index_of
 from narrkit.text.names import have_other_titles
-from narrkit.text.sentences import sentences
-from narrkit.text.words import agreement, content_words
+from narrkit.text.words import agreement
 
 _SAME_ANSWER = 0.5
 """Two answers in one cluster agree by more than this, so "John Holt" and "Ezra Holt" stay apart."""
@@ -26,8 +24,6 @@ class Vote:
 
     reading: PassageAnswer
     evidence: tuple[Span, ...]
-    nearness: float
-    """The share of the question's words in and beside the evidence, with rare words counting most."""
     weight: float
 
     @property
@@ -43,6 +39,8 @@ class AnswerCluster:
     text: str
     share: float
     votes: tuple[Vote, ...]
+    answerability: float | None = None
+    """The winner's only: the reader's probability that the text around its evidence answers the question."""
 
 
 class Chooser(Component):
@@ -78,9 +76,8 @@ class AgreementChooser(Chooser):
 
     def _vote(self, question: Question, reading: PassageAnswer) -> Vote:
         evidence = cite(question.text, reading.answer, reading.passage.span)
-        nearness = _nearness(question, reading.passage.span, evidence)
         weight = reading.weight * reading.confidence * reading.passage.relevance
-        return Vote(reading, tuple(evidence), nearness, max(weight, _MIN_WEIGHT))
+        return Vote(reading, tuple(evidence), max(weight, _MIN_WEIGHT))
 
 
 def _is_an_answer(question: Question, answer: Answer) -> bool:
@@ -96,14 +93,3 @@ def _agreement(question: Question, one: str, other: str) -> float:
     if question.choices:  # options often share words
         return float(one == other)
     return 0.0 if have_other_titles(one, other) else agreement(one, other)  # Mr and Mrs Voss are two people
-
-
-def _nearness(question: Question, passage: Span, evidence: Sequence[Span]) -> float:
-    wanted = content_words(question.text)
-    if not wanted or not evidence:
-        return 0.0
-    around = sentences(passage.text)
-    cited = sum(passage.start + sentence.end <= evidence[0].start for sentence in around)
-    nearby = " ".join(sentence.text for sentence in around[max(cited - 1, 0) : cited + len(evidence) + 1])
-    idf = index_of(question.passage).idf
-    return math.fsum(map(idf, wanted & content_words(nearby))) / math.fsum(map(idf, wanted))

@@ -13,25 +13,13 @@ from narrkit.core.errors import unknown
 from narrkit.core.interfaces import Component, Reader
 from narrkit.core.records import Question
 from narrkit.models.model import Model
-from narrkit.qa.abstention import is_refusal
+from narrkit.qa.abstention import MIN_ANSWERABILITY
 from narrkit.qa.clustering import AnswerCluster
 from narrkit.qa.passage_answers import PassageAnswer
 from narrkit.text.index import index_of
-from narrkit.text.names import is_name
-from narrkit.text.words import content_words, words
 
 # Fitted on LiteraryQA's validation split, as `benchmarks/novels.py fit` does.
-_FITTED_WEIGHTS = {
-    "constant": -7.0,
-    "quoted": -1.07,
-    "is_name": -0.77,
-    "share": 2.91,
-    "confidence": 6.91,
-    "nearness": 2.39,
-    "story_relevance": -1.25,
-    "declined": -1.07,
-    "length": -0.33,
-}
+FITTED_WEIGHTS = {"constant": -7.0, "share": 3.9, "confidence": 3.3, "answerability": 1.9}
 
 
 class Doubt(Component):
@@ -54,18 +42,18 @@ class FittedConfidence(Doubt):
 
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.33
     """The lowest probability at which an answer is given as found."""
-    weights: dict[str, float] = field(default_factory=_FITTED_WEIGHTS.copy)
+    weights: dict[str, float] = field(default_factory=FITTED_WEIGHTS.copy)
     """The weight of each feature. Fit them again for another reader."""
 
     def check(self) -> None:
         for name in self.weights:
-            if name not in _FITTED_WEIGHTS:
-                raise unknown("feature in qa.doubt.weights:", name, _FITTED_WEIGHTS)
+            if name not in FITTED_WEIGHTS:
+                raise unknown("feature in qa.doubt.weights:", name, FITTED_WEIGHTS)
 
     def score(self, question: Question, cluster: AnswerCluster, readings: Sequence[PassageAnswer]) -> float:
         if question.choices:  # the fit is for free answers
             return cluster.share
-        values = features(question, cluster, readings)
+        values = features(cluster)
         log_odds = math.fsum(weight * values[name] for name, weight in self.weights.items())
         return (1 + math.tanh(log_odds / 2)) / 2
 
@@ -110,18 +98,11 @@ def is_fitted_to(reader: Reader) -> bool:
     return has_stock_weights and not getattr(reader, "template", None)
 
 
-def features(question: Question, cluster: AnswerCluster, readings: Sequence[PassageAnswer]) -> dict[str, float]:
-    """The inputs of the logistic regression."""
-    answer_stems = content_words(cluster.text)
-    evidence_stems = content_words(" ".join(span.text for span in cluster.votes[0].evidence))
+def features(cluster: AnswerCluster) -> dict[str, float]:
+    """The inputs of the logistic regression. If the reader gives no answerability, that counts as borderline."""
     return {
         "constant": 1.0,
-        "quoted": len(answer_stems & evidence_stems) / max(len(answer_stems), 1),
-        "is_name": float(is_name(cluster.text)),
         "share": cluster.share,
         "confidence": max(vote.reading.confidence for vote in cluster.votes),
-        "nearness": max(vote.nearness for vote in cluster.votes),
-        "story_relevance": index_of(question.passage).best_relevance(question.text),
-        "declined": sum(is_refusal(reading.answer.text) for reading in readings) / len(readings),
-        "length": math.log1p(len(words(cluster.text))),
+        "answerability": MIN_ANSWERABILITY if cluster.answerability is None else cluster.answerability,
     }

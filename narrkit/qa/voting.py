@@ -12,6 +12,7 @@ from narrkit.core.interfaces import Reader, Retriever
 from narrkit.core.records import Answer, Question, Retrieval, Span
 from narrkit.models.model import Model
 from narrkit.models.quantizing import T5Precision, with_t5_precision
+from narrkit.qa.abstention import MIN_ANSWERABILITY, answerabilities, on_evidence
 from narrkit.qa.clustering import AnswerCluster, Chooser
 from narrkit.qa.confidence import Doubt, is_fitted_to
 from narrkit.qa.evidence import overlaps
@@ -98,6 +99,8 @@ class Voting(Strategy):
         if self.last_word:
             readings += last_word(self._last_reader(reader), question, clusters, self.last_word)
             clusters = self.chooser.rank(question, readings)
+        if clusters and not question.choices:
+            clusters[0] = _with_answerability(reader, question, clusters[0])
         return VoteResult(readings, clusters, retrieval)
 
     def _last_reader(self, reader: Reader) -> Reader:
@@ -113,7 +116,8 @@ class Voting(Strategy):
             Answer(cluster.text, score * min(cluster.share / winner.share, 1.0), _evidence(cluster), found=False)
             for cluster in others[:_MAX_RUNNERS_UP]
         ]
-        found = self.doubt.is_found(question, score)
+        is_answerable = winner.answerability is None or winner.answerability > MIN_ANSWERABILITY
+        found = is_answerable and self.doubt.is_found(question, score)
         reply = winner.votes[0].reading.answer.reply
         return Answer(winner.text, score, _evidence(winner), found, tuple(runners_up), reply, result.retrieval)
 
@@ -139,6 +143,14 @@ def _resolve_auto(component: Any, suited: str, if_changed: str) -> Any:
         return load_kind(component.KIND, suited, [])
     settings = {name: getattr(component, name) for name in settings_of(component)}
     return load_kind(component.KIND, if_changed, [], settings)
+
+
+def _with_answerability(reader: Reader, question: Question, cluster: AnswerCluster) -> AnswerCluster:
+    evidence = _evidence(cluster)
+    if not evidence:
+        return cluster
+    (probability,) = answerabilities(reader, [on_evidence(question, evidence[0])])
+    return replace(cluster, answerability=probability)
 
 
 def _evidence(cluster: AnswerCluster) -> tuple[Span, ...]:

@@ -74,10 +74,6 @@ class Index:
         """Whether some part of the text has enough of the question's words to hold an answer."""
         return is_general(question) or self.best_relevance(question) >= _MIN_RELEVANCE
 
-    def idf(self, word_stem: str) -> float:
-        """BM25's inverse document frequency, over sentences."""
-        return self._idf(len(self._uses(word_stem)))
-
     def relevances(self, question: str) -> np.ndarray:
         """Each sentence's score, as a share of what a sentence with all the question's words would get."""
         scores = np.zeros(len(self._middles))

@@ -191,6 +191,18 @@ def test_another_readers_answer_is_found_by_its_share_of_the_votes():
     assert [(answer.score, answer.found) for answer in (agreed, split)] == [(0.75, True), (0.25, False)]
 
 
+@pytest.mark.parametrize("doubt", ["fitted", "votes"])
+def test_a_unanimous_answer_is_not_found_if_the_reader_says_that_its_evidence_does_not_answer(doubt):
+    def voted_with(probability):
+        reader = InTurn(["Petra"] * 12)
+        reader.answerability = lambda questions: [probability for one in questions if "the goat" in one.passage]
+        return voted(reader, f"qa.doubt={doubt}")
+
+    sure, unsure = voted_with(0.9), voted_with(0.3)
+    assert (sure.found, unsure.found, unsure.text) == (True, False, "Petra")
+    assert (sure.score > unsure.score) == (doubt == "fitted")
+
+
 def test_a_t5_reads_only_a_long_story_in_int8_and_keeps_what_it_has_set_up(tiny):
     @dataclass
     class Telling(Reader):
