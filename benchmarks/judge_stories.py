@@ -1,4 +1,4 @@
-"""Has the stories of write_stories.py judged blind, by stories/rubric.md, and counts the verdicts.
+"""Has the stories in stories/SYSTEM.jsonl judged blind, by stories/rubric.md, and counts the verdicts.
 
     python benchmarks/judge_stories.py sheets FOLDER    writes stories.json, and each baseline's pairs, there
     python benchmarks/judge_stories.py count            reads the judges' stories/verdicts/ of the same names
@@ -22,8 +22,8 @@ from scipy.stats import binomtest, bootstrap, mannwhitneyu
 import narrkit
 from narrkit.core.storage import digest
 from narrkit.judging.preferences import Preference
-from write_stories import FILES, written_by
 
+FILES = Path(__file__).with_name("stories")
 BASELINES = ("prompt", "best-prompt")
 RUBRIC = FILES / "rubric.md"
 STORY_INSTRUCTIONS = """
@@ -33,6 +33,12 @@ sentences and none restates.
 """
 
 Line = dict[str, Any]
+
+
+def written_by(system: str) -> dict[str, Line]:
+    """The system's stories, by the ending's id."""
+    lines = map(json.loads, (FILES / f"{system}.jsonl").read_text(encoding="utf-8").splitlines())
+    return {line["id"]: line for line in lines}
 
 
 def story_item(story: Line) -> Line:

@@ -46,10 +46,14 @@ def tiny_hub(models, monkeypatch):
         replies = generate(model, prompts, replace(decoding, max_tokens=2))
         if not decoding.temperature and decoding.beams == 1:
             return replies
-        return [[replace(reply, text=new_sentences()) for reply in samples] for samples in replies]
+        write = new_draft if decoding.stop else new_sentences
+        return [[replace(reply, text=write()) for reply in samples] for samples in replies]
 
-    def new_sentences():
-        return " ".join(f"Word{next(numbers)} word{next(numbers)}." for _ in range(5))
+    def new_sentences(count=5):
+        return " ".join(f"Word{next(numbers)} word{next(numbers)}." for _ in range(count))
+
+    def new_draft():
+        return "\n".join(f"{label}{n}. {new_sentences(1)}" for label in ("Q", "A", "") for n in (1, 2, 3))
 
     generate, numbers = narrkit.Model.generate, itertools.count()
     monkeypatch.setattr(checkpoint, "_on_hub", on_hub)

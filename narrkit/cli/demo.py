@@ -20,9 +20,8 @@ The demo downloads these from Hugging Face, unless they are on this machine alre
 
   google-t5/t5-base               0.9 GB   PARROT reads with it
   HuggingFaceTB/SmolLM3-3B        6.2 GB   EDGAR writes with it
-  deepset/roberta-base-squad2     0.5 GB   EDGAR's reader
 
-The first two are then converted once, into 3.5 GB more. Press Ctrl-C to stop.
+They are then converted once, into 3.5 GB more. Press Ctrl-C to stop.
 """
 
 

@@ -23,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--count", type=int, default=1, metavar="N", help="stories for each ending, from successive seeds"
     )
-    parser.add_argument("--explain", action="store_true", help="also print the chain of questions and answers")
+    parser.add_argument("--explain", action="store_true", help="also print the questions, answers and other drafts")
     use = parser.add_mutually_exclusive_group()
     use.add_argument("--interactive", action="store_true", help="choose each step, or type your own")
     use.add_argument("--out", type=Path, metavar="DIR", help="also keep the stories as a run in this folder")
@@ -77,4 +77,7 @@ def _explained(story: "Story") -> str:
     heading = "The plan, from the ending backward" if story.plan else "From the ending backward"
     steps = enumerate(story.plan or story.steps, start=1)
     chain = [f"{number}. {step.question}\n   {step.text}" for number, step in steps]
-    return "\n".join([story.text, "", f"{heading}: {story.ending}", *chain])
+    lines = [story.text, "", f"{heading}: {story.ending}", *chain]
+    if story.runners_up:
+        lines += ["", "Other drafts, the best first:", *(f"- {other.lead_up}" for other in story.runners_up)]
+    return "\n".join(lines)

@@ -95,14 +95,17 @@ def describe(component: object, resolved: bool = False) -> Config:
         component = component.resolved()
     node: Config = {CHOICE: name_of(component)} if isinstance(component, Component) else {}
     for name, value in _settings(component).items():
-        node[name] = describe(value, resolved) if _has_settings(value) else to_jsonable_python(value, fallback=repr)
+        if _has_settings(value):
+            node[name] = describe(value, resolved and _is_used(component, name))
+        else:
+            node[name] = to_jsonable_python(value, fallback=repr)
     return node
 
 
 def parts(component: object) -> Iterator[Any]:
-    """Everything nested in a component, innermost first, and then the component."""
-    for value in _settings(component).values():
-        if _has_settings(value):
+    """Everything in use inside a component, innermost first, and then the component."""
+    for name, value in _settings(component).items():
+        if _has_settings(value) and _is_used(component, name):
             yield from parts(value)
     yield component
 
@@ -110,6 +113,10 @@ def parts(component: object) -> Iterator[Any]:
 def _settings(component: object) -> dict[str, Any]:
     names = settings_of(component) if dataclasses.is_dataclass(component) else ()
     return {name: getattr(component, name) for name in names}
+
+
+def _is_used(component: object, setting: str) -> bool:
+    return not isinstance(component, Component) or setting not in component.unused_settings
 
 
 def _has_settings(value: object) -> bool:

@@ -41,6 +41,11 @@ class Component(ABC):
     speed_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that do not affect results, such as a timeout. A run can be resumed after they change."""
 
+    @property
+    def unused_settings(self) -> tuple[str, ...]:
+        """The settings that its other settings leave unused. A model in one is not checked, downloaded or recorded."""
+        return ()
+
     def check(self) -> None:  # noqa: B027 - optional
         """Raise InputError if a setting is wrong or something needed is missing. Runs before any model loads."""
 

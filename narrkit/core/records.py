@@ -166,6 +166,10 @@ class Story:
     """If it was planned first and then told, the events of the plan, in the order they were found."""
     finished: bool = True
     """False if the generator gave up before it had as many steps as were asked for."""
+    score: float | None = None
+    """If it was chosen among several, the ranker's score for it. Higher is better."""
+    runners_up: tuple["Story", ...] = ()
+    """The stories that it was chosen over, the best first."""
 
     @classmethod
     def backward(cls, ending: str, steps: Sequence[Step]) -> Self:

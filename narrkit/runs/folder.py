@@ -123,7 +123,8 @@ class Run:
 
 def story_in(line: Line) -> Story:
     steps, plan = _steps_in(line["steps"]), _steps_in(line.get("plan", []))
-    return Story(line["ending"], line["text"], steps, plan, finished=line.get("finished", True))
+    runners_up = tuple(map(story_in, line.get("runners_up", ())))
+    return Story(line["ending"], line["text"], steps, plan, line.get("finished", True), line.get("score"), runners_up)
 
 
 def _steps_in(stored: list[Line]) -> tuple[Step, ...]:

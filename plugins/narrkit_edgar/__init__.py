@@ -9,9 +9,10 @@ from narrkit import Component, hookimpl
 from narrkit_edgar.additions.ending_lift import EndingLift
 from narrkit_edgar.additions.filters import NoFilter, RestatementFilter, Screen
 from narrkit_edgar.additions.instructed_answerer import InstructedAnswerer
-from narrkit_edgar.additions.likeliest_ranker import LikeliestRanker
+from narrkit_edgar.additions.likeliest_ranker import AutoRanker, LikeliestRanker
 from narrkit_edgar.additions.planning_edgar import PlanningEdgar
 from narrkit_edgar.additions.prompted_inferrer import PromptedInferrer
+from narrkit_edgar.additions.prompted_ranker import PromptedRanker
 from narrkit_edgar.baselines import BackwardBart, BackwardObjective
 from narrkit_edgar.question_answering import Answerer, Eli5Answerer
 from narrkit_edgar.question_generation import CometInferrer, Inference, Inferrer, WhyQuestion
@@ -33,6 +34,8 @@ def narrkit_components() -> dict[str, type[Component]]:
         "eli5": Eli5Answerer,
         "none": NoFilter,
         "words": RestatementFilter,
+        "ranker/auto": AutoRanker,
+        "ranker/prompted": PromptedRanker,
         "likeliest": LikeliestRanker,
         "perplexity": PerplexityRanker,
         "ending-lift": EndingLift,

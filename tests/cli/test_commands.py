@@ -111,7 +111,7 @@ def test_without_a_spacy_pipeline_the_demo_says_so_and_uses_the_default_reader(c
     assert "The default reader answers" in result.out
     announced = result.out.partition("A story")[0]
     edgar, parrot = narrkit.load(narrkit.Generator, "edgar"), narrkit.load(narrkit.Reader, "parrot")
-    assert all(part.model.id in announced for part in (edgar, edgar.reader, parrot))
+    assert all(part.model.id in announced for part in (edgar, parrot))
     assert "A: Joren lay in bed with a fever." in result.out
 
 

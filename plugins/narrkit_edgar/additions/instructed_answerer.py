@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from narrkit import Completion, Decoding, Model, content_words, words
 from narrkit_edgar.additions.pronouns import starts_with_pronoun, with_subject_named
-from narrkit_edgar.additions.qa_chain import EXAMPLE_NAMES, Chain, ChainedQuestion
+from narrkit_edgar.additions.qa_chain import EXAMPLE_NAMES, EXAMPLES, Chain, ChainedQuestion
 from narrkit_edgar.question_answering import Answerer
 from narrkit_edgar.question_generation import WhyQuestion
 from narrkit_edgar.text import sentence_texts
@@ -41,7 +41,7 @@ class InstructedAnswerer(Answerer):
         for question, chain, samples in zip(questions, chains, replies, strict=True):
             context = f"{story} {chain.ending}"  # in a long story the ending lies outside the window
             events = [_as_event(sample.text, question, context) for sample in sorted(samples, key=_likeliest_first)]
-            answers.append([event for event in events if event and not _copies_an_example(event, context, chain)])
+            answers.append([event for event in events if event and not _copies_an_example(event, context)])
         return answers
 
     def _decoding(self, horizon: str, seed: int) -> Decoding:
@@ -71,10 +71,10 @@ def _as_event(reply: str, question: WhyQuestion, story: str) -> str:
     return event[:1].upper() + event[1:]
 
 
-def _copies_an_example(event: str, story: str, chain: Chain) -> bool:
+def _copies_an_example(event: str, story: str) -> bool:
     """Whether the event has a name or a phrase that comes from the prompt's examples, and not from the story."""
     example_phrases: set[tuple[str, ...]] = set()
-    for example in chain.examples():
+    for example in EXAMPLES:
         example_phrases.update(_phrases(example.ending), *(_phrases(link.event) for link in example.links))
     return bool((_phrases(event) & example_phrases) - _phrases(story))
 

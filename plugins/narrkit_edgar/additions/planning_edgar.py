@@ -1,79 +1,138 @@
-"""`generator=edgar`: the paper's loop with a direct question and a filter, run to make a plan that is then realized."""
+"""`generator=edgar`: samples whole drafts of a story, ranks them, and keeps the best."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Literal, NamedTuple, Self
 
-from pydantic import NonNegativeInt
+from pydantic import PositiveFloat, PositiveInt
 
-from narrkit import Decoding, Ending, OnStep, Step, Story, slot
-from narrkit_edgar.additions.filters import Screen
-from narrkit_edgar.additions.plan import Plan
-from narrkit_edgar.additions.qa_chain import Chain, ChainedQuestion, Outline
-from narrkit_edgar.additions.realization import Realizer
-from narrkit_edgar.characters import find_characters
+from narrkit import Candidate, Ending, OnStep, Step, Story, slot
+from narrkit_edgar.additions.chain_edgar import CHARACTERS_PER_TOKEN, ChainEdgar
+from narrkit_edgar.additions.drafting import MAX_EVENTS, WholeDraft, drafting_decoding, drafting_prompt, sample_drafts
+from narrkit_edgar.additions.likeliest_ranker import AutoRanker, LikeliestRanker
+from narrkit_edgar.additions.prompted_ranker import PromptedRanker
+from narrkit_edgar.additions.qa_chain import Link
 from narrkit_edgar.draft import Draft
-from narrkit_edgar.edgar_system import Attempt, Edgar
-from narrkit_edgar.question_generation import WhyQuestion
+from narrkit_edgar.ranking import Ranker
 
-_CHARACTERS_PER_TOKEN = 4
+_LOOP_SETTINGS = ("inferrer", "reader", "answerer", "inferences", "wording", "ask_directly")
+
+
+class _Ranked(NamedTuple):
+    draft: WholeDraft
+    score: float
 
 
 @dataclass
-class PlanningEdgar(Edgar):
-    """EDGAR: plans backward from the ending by asking why things happened, and writes the plan forward."""
+class PlanningEdgar(ChainEdgar):
+    """EDGAR: plans backward from the ending by asking why, tells it forward, and keeps the best of several drafts."""
 
-    screen: Screen = slot(Screen, "words")
-    """Filters the answers before they are ranked."""
-    ask_directly: bool = True
-    """First ask why the earliest event itself happened, and use inferences only if that gets no usable answer."""
-    plan: bool = field(default=True, metadata={"if_absent": False})
-    """Ask about each detail of the ending. If false, each step answers a question about the step before."""
-    drafts: NonNegativeInt = 3
-    """The number of prose versions of a plan to sample. With 0, the story is the plan's own sentences."""
+    ranker: Ranker = slot(Ranker, "auto")
+    """Scores the drafts, or with `plan=false` the answers at each step."""
+    plan: bool | Literal["auto"] = field(default="auto", metadata={"if_absent": False})
+    """Write whole drafts, and not step by step. `auto` does, unless you change a setting that only the steps use."""
+    drafts: PositiveInt = 4
+    """The number of whole drafts to sample."""
+    temperature: PositiveFloat = 0.6
+    """The sampling temperature of whole drafts."""
+
+    def resolved(self) -> Self:
+        """With what each `auto` stands for, so that a saved config writes in the same way."""
+        return replace(self, plan=self._writes_whole_drafts, ranker=self._chosen_ranker)
+
+    @property
+    def _writes_whole_drafts(self) -> bool:
+        if self.plan == "auto":
+            return all(getattr(self, name) == getattr(_default_loop(), name) for name in _LOOP_SETTINGS)
+        return self.plan
+
+    @property
+    def _chosen_ranker(self) -> Ranker:
+        if not isinstance(self.ranker, AutoRanker):
+            return self.ranker
+        is_served = self._writes_whole_drafts and self.model.backend.served
+        return PromptedRanker(self.model) if is_served else LikeliestRanker()
+
+    @property
+    def unused_settings(self) -> tuple[str, ...]:
+        return _LOOP_SETTINGS if self._writes_whole_drafts else ()
+
+    def check(self) -> None:
+        self.model.require({"sampling"} if self._writes_whole_drafts else self.answerer.needs())
 
     def prompt_tokens(self, ending: Ending) -> int | None:
-        """If no step is tried twice. Each asks one question and samples its answers, and every prompt is much alike."""
-        requests = self.steps * (1 + getattr(self.answerer, "answers", 1))
-        chain = Outline(ending.text) if self.plan else Chain(ending.text)
-        prompt = self.model.render(chain.answer_prompt("Why?"))
-        return requests * len(prompt) // _CHARACTERS_PER_TOKEN if self.model.backend.served else None
+        """If no draft is tried twice. A server gets a request for each draft, and every prompt is much alike."""
+        if not self._writes_whole_drafts or not self.model.backend.served:
+            return super().prompt_tokens(ending)
+        requests = self.drafts * math.ceil(self.steps / MAX_EVENTS)
+        prompt = self.model.render(drafting_prompt(ending.text, min(self.steps, MAX_EVENTS)))
+        return requests * len(prompt) // CHARACTERS_PER_TOKEN
 
     def _write(self, ending: Ending, on_step: OnStep | None) -> Story:
-        if not self.plan:
+        if not self._writes_whole_drafts:
             return super()._write(ending, on_step)
         story = Draft(ending, on_step)
-        realizer = Realizer(self.model, self.reader, self.screen, self.drafts)
-        planned: list[Step] = []
+        plan: list[Step] = []
+        ranked: list[_Ranked] = []
         while len(story.steps) < self.steps:
-            plan = Plan(story, self.model, self.window)
-            self._extend(plan)
-            new_steps = plan.steps[len(story.steps) :]
-            planned = planned[: len(story.steps)] + new_steps
-            for step in realizer.realize(new_steps, story) if self.drafts else new_steps:
-                if story.prepend(step) != step:  # `on_step` chose another, so what comes before it is planned anew
-                    planned[len(story.steps) - 1] = story.steps[-1]
-                    break
-            else:
+            ranked = self._ranked_drafts(story)
+            if not ranked:
                 break
-        return replace(story.story(self.steps), plan=tuple(planned))
+            if _prepend_best(story, ranked):
+                plan += _as_steps(ranked[0].draft.plan)
+            else:  # `on_step` chose another sentence, so what comes before it is drafted anew
+                plan += story.steps[len(plan) :]
+                ranked = []
+        return _with_runners_up(replace(story.story(self.steps), plan=tuple(plan)), ranked)
 
-    def _question_sets(self, draft: Draft, window: Sequence[str], seed: int) -> Iterator[Sequence[WhyQuestion]]:
-        chain = draft.outline if isinstance(draft, Plan) else Chain.of(draft, self.window)
-        if self.ask_directly:
-            (character,) = find_characters(["Who is the story about?"], window, self.reader)
-            yield [ChainedQuestion(self._direct_question(draft, chain), character, chain=chain)]
-        for questions in super()._question_sets(draft, window, seed):
-            yield [ChainedQuestion(question.text, question.character, chain=chain) for question in questions]
+    def _ranked_drafts(self, story: Draft) -> list[_Ranked]:
+        """Drafts of the next events, the best first. Any shorter part comes first, so a full one opens the story."""
+        events = (self.steps - len(story.steps)) % MAX_EVENTS or MAX_EVENTS
+        window = story.sentences[: self.window]
+        for _ in range(self.tries):
+            decoding = drafting_decoding(events, self.drafts, self.temperature, story.next_seed())
+            sampled = sample_drafts(self.model, " ".join(window), events, decoding)
+            drafts = [one for one in sampled if self._passes_screen(one.sentences, story.sentences)]
+            if drafts:
+                scores = self._chosen_ranker.score([" ".join(draft.sentences) for draft in drafts], window)
+                ranked = [_Ranked(draft, score) for draft, score in zip(drafts, scores, strict=True)]
+                return sorted(ranked, key=lambda one: -one.score)
+        return []
 
-    def _direct_question(self, draft: Draft, chain: Chain) -> str:
-        """The plan's next open question, or else the model's own about the last event of the chain."""
-        if isinstance(draft, Plan) and draft.unexplained:
-            return draft.unexplained[0]
-        # Left to choose, a model also asks how, and the answer to that is the same event in more words.
-        ((reply,),) = self.model.generate([chain.question_prompt("Why")], Decoding(max_tokens=36, one_line=True))
-        question, question_mark, _ = reply.text.removeprefix("Why ").partition("?")  # a server may repeat the prefill
-        return f"Why {question}?" if question_mark else "Why did this happen?"
+    def _passes_screen(self, sentences: list[str], following: list[str]) -> bool:
+        """Whether each sentence could come before the rest of the story."""
+        story = sentences + following
+        return all(self.screen.keep([sentence], story[place + 1 :]) for place, sentence in enumerate(sentences))
 
-    def _answer(self, attempt: Attempt, draft: Draft, window: Sequence[str]) -> dict[str, str]:
-        question_of = super()._answer(attempt, draft, window)
-        return {event: question_of[event] for event in self.screen.keep(list(question_of), draft.sentences)}
+
+@cache
+def _default_loop() -> ChainEdgar:
+    return ChainEdgar()
+
+
+def _prepend_best(story: Draft, ranked: Sequence[_Ranked]) -> bool:
+    """Prepend the best draft's sentences, up to any that `on_step` replaces. Returns whether all were kept."""
+    for place, link in enumerate(ranked[0].draft.told):
+        offered = [(draft.told[place], score) for draft, score in ranked]
+        candidates = tuple(Candidate(other.event, other.question, score) for other, score in offered)
+        if story.prepend(Step(link.event, link.question, candidates)).text != link.event:
+            return False
+    return True
+
+
+def _with_runners_up(story: Story, ranked: Sequence[_Ranked]) -> Story:
+    """The story with its score, and as it would be with each other draft of its opening."""
+    if not ranked:
+        return story
+    shared = len(story.steps) - len(ranked[0].draft.told)
+    runners_up = []
+    for draft, score in ranked[1:]:
+        other = Story.backward(story.ending, [*story.steps[:shared], *_as_steps(draft.told)])
+        runners_up.append(replace(other, plan=(*story.plan[:shared], *_as_steps(draft.plan)), score=score))
+    return replace(story, score=ranked[0].score, runners_up=tuple(runners_up))
+
+
+def _as_steps(links: Sequence[Link]) -> list[Step]:
+    return [Step(link.event, link.question) for link in links]

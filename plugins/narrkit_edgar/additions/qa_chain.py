@@ -4,12 +4,18 @@ Shown the story in its own order, a small model retells it. Shown the chain, it 
 """
 
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from narrkit import Candidate, Chat, Step
 from narrkit_edgar.draft import Draft
 from narrkit_edgar.question_generation import WhyQuestion
 from narrkit_edgar.text import sentence_texts
+
+_INSTRUCTION = (
+    "You write a story backward from its ending, by asking why things happened. Each answer is one short, "
+    "concrete, believable sentence that names its characters, and happened earlier than the answer before it. "
+    "Together the answers explain every detail of the ending."
+)
 
 
 class Link(NamedTuple):
@@ -27,12 +33,6 @@ class Link(NamedTuple):
 class Chain:
     """An ending, and the questions and answers that have led back from it."""
 
-    instruction: ClassVar[str] = (
-        "You write a story backward from its ending, by asking why things happened. Each answer is one short, "
-        "concrete, believable sentence that names its characters, and happened earlier than the answer before it. "
-        "Together the answers explain every detail of the ending."
-    )
-
     ending: str
     links: tuple[Link, ...] = ()
 
@@ -41,10 +41,6 @@ class Chain:
         """A draft's chain, with at most `window` sentences of its ending and as many of its latest steps."""
         ending = " ".join(sentence_texts(draft.ending.text)[:window])
         return cls(ending, tuple(map(Link.of, draft.steps[-window:])))
-
-    @classmethod
-    def examples(cls) -> tuple["Chain", ...]:
-        return _CHAIN_EXAMPLES
 
     def question_prompt(self, prefill: str) -> Chat:
         """The prompt on which a model finishes a question that starts with the prefill."""
@@ -55,8 +51,8 @@ class Chain:
         return self.question_prompt(f"{question}\nA:")
 
     def _chat(self, prefill: str) -> Chat:
-        examples = tuple((example._request, "\n".join(example._lines)) for example in self.examples())
-        return Chat(self._request, self.instruction, examples, prefill)
+        examples = tuple((example._request, "\n".join(example._lines)) for example in EXAMPLES)
+        return Chat(self._request, _INSTRUCTION, examples, prefill)
 
     @property
     def _request(self) -> str:
@@ -68,31 +64,6 @@ class Chain:
 
 
 @dataclass(frozen=True)
-class Outline(Chain):
-    """A plan's chain, whose first line lists a why-question for each detail of the ending."""
-
-    instruction: ClassVar[str] = (
-        "You work out what led to a story's ending, by asking why about each of its details. Each answer is one short, "
-        "simple, believable sentence that names its characters, tells what had happened earlier, and builds on the "
-        "answers before it."
-    )
-
-    details: tuple[str, ...] = ()
-
-    @classmethod
-    def examples(cls) -> tuple[Chain, ...]:
-        return _OUTLINE_EXAMPLES
-
-    def details_prompt(self, prefill: str) -> Chat:
-        """The prompt on which a model finishes the list of questions that starts with the prefill."""
-        return self._chat(f"Unexplained: {prefill}")
-
-    @property
-    def _lines(self) -> list[str]:
-        return [f"Unexplained: {' '.join(self.details)}", *super()._lines]
-
-
-@dataclass(frozen=True)
 class ChainedQuestion(WhyQuestion):
     """A question that comes with the questions and answers of earlier steps."""
 
@@ -100,7 +71,7 @@ class ChainedQuestion(WhyQuestion):
 
 
 EXAMPLE_NAMES = ("nils", "ada")
-_CHAIN_EXAMPLES = (
+EXAMPLES = (
     Chain(
         "Nils sold his boat and moved far inland.",
         (
@@ -149,31 +120,5 @@ _CHAIN_EXAMPLES = (
             ),
             Link("Why was the partner in debt?", "Ada's partner had gambled away his share of their bakery's profits."),
         ),
-    ),
-)
-
-
-def _outline(ending: str, *links: Link) -> Outline:
-    return Outline(ending, links, details=(links[0].question, links[1].question))
-
-
-_OUTLINE_EXAMPLES = (
-    _outline(
-        "Nils sold his boat, but took its bell with him to the mountains.",
-        Link("Why did Nils sell his boat?", "Nils had hated the sea ever since his brother drowned."),
-        Link("Why did Nils keep the bell?", "Nils's brother had died ringing the bell to bring help."),
-        Link("Why had they needed help?", "Nils and his brother had run their boat onto a reef in the fog."),
-    ),
-    _outline(
-        '"Take the keys to the granary," the duke told the thief. Nobody clapped.',
-        Link("Why did the duke trust a thief?", "The duke had learned that the thief stole only to feed the orphans."),
-        Link("Why did nobody clap?", "The duke's courtiers had grown rich by hoarding the grain."),
-        Link("Why had the orphans gone hungry?", "A long drought had ruined the duchy's harvest."),
-    ),
-    _outline(
-        "I left the medal on the coach's doorstep, and slept well at last.",
-        Link("Why did I give up the medal?", "I had won the race by cutting across the woods."),
-        Link("Why had I been sleeping badly?", "My coach had been proudly telling everyone how honest I was."),
-        Link("Why had I cheated?", "My coach had trained me for free all year, and I could not bear to lose."),
     ),
 )

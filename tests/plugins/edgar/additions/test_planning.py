@@ -1,137 +1,170 @@
+import json
 from dataclasses import dataclass, field, replace
 
 import pytest
 import yaml
 
 import narrkit
-from narrkit import Answer, Backend, Completion, Generator, Likelihood, Model, Reader
+from narrkit import Backend, Completion, Generator, Model
+from narrkit.cli.generate import _explained
 from narrkit.config.job import Job
+from narrkit.models.preflight import models_of
+from narrkit_edgar import Ranker
+from narrkit_edgar.additions.prompted_ranker import PromptedRanker
+from samples import Scripted
 
-ENDING = "Petra sold the mill, but kept the bell."
-WHY_SELL, WHY_KEEP = "Why did Petra sell the mill?", "Why did Petra keep the bell?"
-FLOOD, GIFT, DAM = "A flood had broken the wheel.", "Her aunt had cast it by hand.", "The old dam had burst upstream."
-PLAN = f"{DAM} {GIFT} {FLOOD}"
-TOLD = "That spring, the old dam burst upstream. A flood broke the wheel. Her aunt had cast it by hand, long ago."
+ENDING = "Petra sold the mill."
+
+
+def reply(*events):
+    """A draft's reply, from each event's question, answer and sentence, the latest event first."""
+    asked = [f"Q{n}: {question}\nA{n}: {answer}" for n, (question, answer, _) in enumerate(events, 1)]
+    told = [f"{n}. {event[2]}" for n, event in enumerate(reversed(events), 1)]
+    return "\n".join([*asked, "Story:", *told])
+
+
+WHEEL = ("Why did Petra sell?", "Its wheel had broken.", "The wheel broke in two.")
+FLOOD = ("Why had it broken?", "A flood had come.", "A flood swept down the valley.")
+DAM = ("Why was there a flood?", "The dam had burst.", "In spring, the old dam burst.")
+DEBT = ("Why did Petra sell?", "She owed money.", "Petra owed the bank more money than she had.")
+CARDS = ("Why did she owe it?", "She had lost at cards.", "Petra lost a fortune at cards.")
+INN = ("Why had she played?", "An inn had opened.", "An inn opened across the road.")
+WATER, GAMBLING = reply(WHEEL, FLOOD, DAM), reply(DEBT, CARDS, INN)
+WATER_STORY = f"{DAM[2]} {FLOOD[2]} {WHEEL[2]} {ENDING}"
+GAMBLING_STORY = f"{INN[2]} {CARDS[2]} {DEBT[2]} {ENDING}"
 
 
 @dataclass(frozen=True)
 class Storyteller(Backend):
-    """Answers each question from a table, and says "Yes" to the events that it likes."""
+    """Gives the next of its batches of replies, in each of which the first is the likeliest."""
 
-    abilities = frozenset({"sampling", "scoring"})
+    abilities = frozenset({"sampling"})
 
-    answers: dict = field(default_factory=lambda: {WHY_SELL: [FLOOD], WHY_KEEP: [GIFT]})
-    tellings: list = field(default_factory=list)
-    liked: tuple = ()
-    to_tell: list = field(default_factory=list)
+    batches: list = field(default_factory=list)
+    requests: list = field(default_factory=list)
 
     def generate(self, model, prompts, decoding):
-        return [[Completion(text, -rank) for rank, text in enumerate(self.replies(chat))] for chat in prompts]
-
-    def replies(self, chat):
-        if chat.prefill == "Unexplained: Why":
-            return [f"{WHY_SELL[4:]} {WHY_KEEP} Why was the"]
-        if not chat.prefill:
-            self.to_tell.append(chat)
-            return self.tellings.pop(0) if self.tellings else [""]
-        before_last, last = chat.prefill.splitlines()[-2:]
-        if last == "Q: Why":
-            return [f"was it so that {before_last[3:-1]}?"]
-        question = before_last[3:]
-        return self.answers.get(question) or [DAM if FLOOD[:-1] in question else "Nobody had bought bronze abroad."]
+        self.requests.append(prompts[0].request)
+        return [[Completion(text, -rank) for rank, text in enumerate(self.batches.pop(0))]]
 
     def score(self, model, pairs):
-        def odds(chat):
-            return 9.0 if chat.request.endswith(self.liked) else 0.0
-
-        return [Likelihood(odds(chat) if word == "Yes" else 0.0, 1) for chat, word in pairs]
+        raise NotImplementedError
 
 
 @dataclass
-class WholeText(Reader):
-    """Answers with all of the text, but cannot read one that has the word "perhaps"."""
-
-    def answer(self, questions):
-        return [Answer("" if "perhaps" in question.passage else question.passage) for question in questions]
+class Longest(Ranker):
+    def score(self, events, window):
+        return [float(len(event)) for event in events]
 
 
-def edgar(*overrides, **script):
-    model = Model("scripted", backend=Storyteller(**script))
-    return narrkit.load(Generator, "edgar", *overrides, model=model, reader=WholeText())
+def edgar(batches, *overrides, **settings):
+    model = Model("scripted", backend=Storyteller(batches))
+    return narrkit.load(Generator, "edgar", *overrides, model=model, **{"ranker": "likeliest"} | settings)
 
 
 def write(generator, **options):
     return narrkit.generate(ENDING, generator=generator, **options)
 
 
-def test_each_detail_is_asked_about_before_the_causes_of_the_answers_in_turn():
-    story = write(edgar("steps=4", "drafts=0"))
-    causes = [f"Why was it so that {event[:-1]}?" for event in (FLOOD, GIFT)]
-    assert [step.question for step in story.plan] == [WHY_SELL, WHY_KEEP, *causes]
-    assert story.steps == story.plan
-
-
-def test_the_plan_is_told_in_its_own_order_and_each_sentence_keeps_its_question():
-    generator, seen = edgar(tellings=[[TOLD]]), []
+def test_the_rankers_draft_is_the_story_and_the_others_are_kept():
+    seen = []
+    generator = edgar([[WATER, GAMBLING, WATER]], ranker=Longest())
     story = write(generator, on_step=lambda ending, step: seen.append(step), out="run")
-    assert story.text == f"{TOLD} {ENDING}"
-    assert [step.question for step in story.steps[:2]] == [WHY_KEEP, WHY_SELL]
-    assert [step.text for step in story.plan] == [FLOOD, GIFT, DAM]
+    assert story.text == GAMBLING_STORY
+    assert [(step.question, step.text) for step in story.plan] == [DEBT[:2], CARDS[:2], INN[:2]]
+    assert [candidate.text for candidate in story.steps[0].candidates] == [DEBT[2], WHEEL[2]]
     assert tuple(seen) == story.steps
+    (other,) = story.runners_up
+    assert (other.text, other.plan[0].text, other.score) == (WATER_STORY, WHEEL[1], len(other.lead_up))
+    assert story.score == len(story.lead_up)
     assert narrkit.Run("run").stories() == [story]
-    assert "mill" not in generator.model.backend.to_tell[0].request
+    assert _explained(story).endswith(f"- {other.lead_up}")
+
+
+def test_a_sentence_keeps_its_question_when_events_are_told_in_another_order():
+    swapped = reply(WHEEL, (*FLOOD[:2], DAM[2]), (*DAM[:2], FLOOD[2]))
+    steps = write(edgar([[swapped]])).steps
+    assert [(step.question, step.text) for step in steps] == [WHEEL[::2], DAM[::2], FLOOD[::2]]
 
 
 @pytest.mark.parametrize(
-    "draft",
+    "faulty",
     [
-        TOLD.replace("A flood broke the wheel.", "Rain fell for a week."),
-        TOLD.replace("upstream. A", "upstream, and a"),
-        TOLD.replace("Her aunt", "Her aunt Olga"),
-        TOLD.replace("That spring, the", "Their"),
-        TOLD.replace("the wheel.", "the wheel, so Petra sold the mill but kept the bell."),
+        "",
+        reply(WHEEL, FLOOD),
+        WATER.replace("A2: A flood had come.\n", ""),
+        WATER.removesuffix(" in two."),
+        WATER.replace("The wheel broke in two.", "So Petra sold her mill."),
+        WATER.replace(DAM[2], FLOOD[2]),
+        WATER.replace("the old dam", "Nils's dam"),
     ],
 )
-def test_a_draft_that_strays_from_the_plan_gives_way_to_the_next_or_to_the_plan(draft):
-    assert write(edgar(tellings=[[draft, TOLD]])).text == f"{TOLD} {ENDING}"
-    assert write(edgar(tellings=[[draft]])).text == f"{PLAN} {ENDING}"
+def test_a_faulty_draft_gives_way_to_the_next_or_to_another_try(faulty):
+    assert write(edgar([[faulty, GAMBLING]])).text == GAMBLING_STORY
+    assert write(edgar([[faulty], [GAMBLING]])).text == GAMBLING_STORY
+    story = write(edgar([[faulty], [faulty]], "tries=2"))
+    assert (story.text, story.finished) == (ENDING, False)
 
 
-def test_a_draft_that_the_reader_cannot_answer_from_is_told_again():
-    vague = TOLD.replace("long ago", "perhaps")
-    assert write(edgar(tellings=[[vague], [TOLD]])).text == f"{TOLD} {ENDING}"
-    assert write(edgar(tellings=[[vague], [vague]])).text == f"{PLAN} {ENDING}"
+@pytest.mark.parametrize(
+    "styled",
+    [
+        f"Here is the story.\n\n{WATER}".replace("\n", "\r\n\r\n"),
+        WATER.replace("Q", "**Q").replace("\nA", "\n- **A").replace(": ", ":** "),
+        WATER.replace("1. ", "1) ").replace("Story:", "### Story"),
+        f"{WATER}\n**4.** {ENDING}",
+    ],
+)
+def test_a_reply_in_another_style_gives_the_same_story(styled):
+    assert write(edgar([[styled]])) == write(edgar([[WATER]]))
 
 
-def test_the_answer_that_the_model_finds_sensible_beats_a_likelier_one():
-    answers = {WHY_SELL: ["A goose had sneezed.", FLOOD]}
-    assert write(edgar("steps=1", answers=answers)).plan[0].text == "A goose had sneezed."
-    assert write(edgar("steps=1", answers=answers, liked=(FLOOD,))).plan[0].text == FLOOD
+def test_a_longer_story_is_drafted_in_parts_and_its_runners_up_differ_in_the_opening():
+    generator = edgar([[reply(DEBT)], [WATER, reply(CARDS, INN, DAM)]], "steps=4")
+    story = write(generator)
+    assert story.text == WATER_STORY.replace(ENDING, f"{DEBT[2]} {ENDING}")
+    assert [step.text for step in story.plan] == [DEBT[1], WHEEL[1], FLOOD[1], DAM[1]]
+    assert generator.model.backend.requests == [f"Ending: {ENDING}", f"Ending: {DEBT[2]} {ENDING}"]
+    assert story.runners_up[0].text == f"{DAM[2]} {GAMBLING_STORY}"
 
 
-@pytest.mark.parametrize("settles", [True, False])
-def test_an_answer_that_settles_another_detail_is_preferred_and_that_detail_is_struck_off(settles):
-    both = "A fire had spared nothing except a bell from her childhood."
-    story = write(edgar("steps=2", "drafts=0", answers={WHY_SELL: [FLOOD, both]}, liked=(both,) * settles))
-    assert story.plan[0].text == both
-    assert (story.plan[1].question == WHY_KEEP) != settles
-
-
-def test_a_step_that_the_user_replaces_has_the_rest_planned_again():
-    own = "The bank had called in her loan."
+@pytest.mark.parametrize(("replaced", "later"), [(FLOOD, [[reply(INN)]]), (DAM, [])])
+def test_a_step_that_the_user_replaces_has_what_comes_before_it_drafted_again(replaced, later):
+    own = "A log jammed the sluice."
 
     def choose(ending, step):
-        return replace(step, text=own) if step.text == FLOOD else None
+        return replace(step, text=own) if step.text == replaced[2] else None
 
-    story = write(edgar("drafts=0"), on_step=choose)
-    assert [step.text for step in story.steps[:2]] == [own, GIFT]
-    assert story.steps[2].question == f"Why was it so that {own[:-1]}?"
-    assert story.plan == story.steps
+    story = write(edgar([[WATER, GAMBLING], *later]), on_step=choose)
+    expected = [WHEEL[2], own, INN[2]] if later else [WHEEL[2], FLOOD[2], own]
+    assert [step.text for step in story.steps] == expected
+    assert len(story.plan) == 3
+    assert story.runners_up == ()
 
 
-def test_a_config_from_before_planning_still_writes_a_chain():
-    config = yaml.safe_load(yaml.safe_dump(Job.compose("generate", ["model=gpt2", "precision=float32"], {}).config()))
-    assert Job.from_config(config, {}).components["generator"].plan
+@pytest.mark.parametrize(
+    ("said", "scores"),
+    [
+        ("Opening 1 is out of order.\n**Best:** 2", [0, 1]),
+        ("Best: 2? No.\nBest: Opening 1", [1, 0]),
+        ("I cannot choose between 1 and 2.", [0, 0]),
+        ("Best: 7", [0, 0]),
+    ],
+)
+def test_the_prompted_ranker_takes_only_a_declared_choice(said, scores):
+    assert PromptedRanker(Model("scripted", backend=Scripted([said]))).score(["A.", "B."], [ENDING]) == scores
+
+
+@pytest.mark.parametrize("override", ["reader=tfidf", "answerer.answers=2", "inferrer=comet", "ask_directly=false"])
+def test_changing_a_stage_of_the_loop_chooses_the_loop(override):
+    assert narrkit.load(Generator, "edgar", override).resolved().plan is False
+
+
+def test_whole_drafts_need_none_of_the_loops_models_and_a_saved_config_keeps_its_way_of_writing():
+    job = Job.compose("generate", ["model=gpt2", "precision=float32", "generator.ranker=likeliest"], {})
+    assert [model.id for model in models_of(job)] == ["openai-community/gpt2"]
+    config = yaml.safe_load(json.dumps(job.config()))
+    assert Job.from_config(config, {}).components["generator"].plan is True
     del config["generator"]["plan"], config["generator"]["drafts"]
     assert not Job.from_config(config, {}).components["generator"].plan
     assert not any(narrkit.load(Generator, f"edgar-{preset}").plan for preset in ("chain", "fast", "paper"))

@@ -1,0 +1,61 @@
+"""Counts the model-labelled verdicts on ways of writing, on the first 60 endings of ROCStories' validation split.
+
+python benchmarks/story_drafts.py rocstories
+
+Each line of stories/validation/SYSTEM.jsonl has an ending's id and its drafts, the chosen one first.
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import narrkit
+from narrkit.runs.statistics import estimate
+
+FILES = Path(__file__).with_name("stories")
+
+Drafts = dict[str, list[dict[str, Any]]]
+
+
+def drafts_of(system: str) -> Drafts:
+    lines = map(json.loads, (FILES / f"validation/{system}.jsonl").read_text(encoding="utf-8").splitlines())
+    return {line["id"]: line["drafts"] for line in lines}
+
+
+def as_run(drafts: Drafts, endings: dict[str, str], out: Path) -> narrkit.Run:
+    stories = [{"ending": endings[key], "prediction": own[0]["lead_up"]} for key, own in drafts.items()]
+    return narrkit.score(predictions=stories, evaluator="length", out=out)
+
+
+def print_share(name: str, shares: Sequence[float]) -> None:
+    endings = [str(number) for number in range(len(shares))]
+    mean = estimate([100.0 * share for share in shares], endings, bounds=(0, 100))
+    print(f"{name}: {mean.value:.0f} ({mean.low:.0f} to {mean.high:.0f})% sound")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    loaded = narrkit.load(narrkit.Dataset, "rocstories").load(parser.parse_args().data, "validation")
+    endings = {ending.id: ending.text for ending in loaded}
+    edgar, planner = drafts_of("edgar"), drafts_of("planner")
+
+    print_share("The planner", [own[0]["sound"] for own in planner.values()])
+    soundness = [[draft["sound"] for draft in own] for own in edgar.values()]
+    print_share("The chosen draft", [own[0] for own in soundness])
+    print_share("A random draft", [fmean(own) for own in soundness])
+    print_share("The best draft", [any(own) for own in soundness])
+
+    with TemporaryDirectory() as scratch:
+        runs = as_run(edgar, endings, Path(scratch, "edgar")), as_run(planner, endings, Path(scratch, "planner"))
+        sheets = sorted(FILES.glob("validation/planner-pairs-*.csv"))
+        (found,) = narrkit.judge(*runs, rubric=FILES / "rubric.md", verdicts=sheets)
+    print(f"edgar wins {found.wins_a}, the planner {found.wins_b}, and {found.ties} tie (p = {found.p:.2f})")
+
+
+if __name__ == "__main__":
+    main()
