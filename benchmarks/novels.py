@@ -1,12 +1,13 @@
 """Measures answers about whole novels, on LiteraryQA.
 
-python benchmarks/novels.py steps DATA      what each step of the vote adds, on validation
-python benchmarks/novels.py fit DATA        the weights of doubt=fitted, from validation
-python benchmarks/novels.py doubt DATA RUN  how well `found` tells right from wrong in a run on test, with a plot
+python benchmarks/novels.py steps DATA         what each step of the vote adds, on validation
+python benchmarks/novels.py fit DATA           the weights of doubt=fitted, from validation
+python benchmarks/novels.py doubt DATA RUN     how well `found` tells right from wrong in a run on test, with a plot
+
+The last two need a verdict on each answer, which novel_verdicts.py collects.
 """
 
 import argparse
-import csv
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,7 +23,8 @@ from narrkit.qa.confidence import features
 from narrkit.qa.voting import Voting
 from narrkit.runs.folder import Line
 from narrkit.runs.statistics import estimate
-from novel_questions import FILES, CachingReader, answerable, unanswerable
+from novel_questions import CachingReader, answerable, unanswerable
+from novel_verdicts import judged_lines, key_of, verdicts
 
 _STEPS = {
     "the best passage alone": ["passages=1", "last_word=0"],
@@ -32,15 +34,9 @@ _STEPS = {
 }
 
 
-def mean_with_interval(values: Sequence[float], books: Sequence[str]) -> str:
-    mean = estimate([float(value) for value in values], books)
+def mean_with_interval(values: Sequence[float], books: Sequence[str], bounds: Sequence[float] = (0, 100)) -> str:
+    mean = estimate([float(value) for value in values], books, bounds=bounds)
     return f"{mean.value:.1f} ({mean.low:.1f} to {mean.high:.1f})"
-
-
-def verdicts(split: str) -> dict[tuple[str, str], dict[str, str]]:
-    """The model-labelled verdicts, by the question's id and the answer that was judged."""
-    with (FILES / f"verdicts-{split}.csv").open(encoding="utf-8") as stream:
-        return {(row["id"], row["answer"]): row for row in csv.DictReader(stream)}
 
 
 def steps(args: argparse.Namespace) -> None:
@@ -57,7 +53,7 @@ def steps(args: argparse.Namespace) -> None:
     print("| Step | ROUGE-L | Change |\n|---|---|---|")
     before = None
     for step, own in scores.items():
-        change = mean_with_interval(list(np.subtract(own, before)), books) if before else ""
+        change = mean_with_interval(list(np.subtract(own, before)), books, (-100, 100)) if before else ""
         print(f"| {step} | {mean_with_interval(own, books)} | {change} |")
         before = own
 
@@ -70,30 +66,23 @@ def fit(args: argparse.Namespace) -> None:
         result = vote.collect_votes(reader, question)
         if not result.clusters:
             continue
-        verdict = judged.get((question.id, result.clusters[0].text))
-        if verdict or not question.references:
-            rows.append(features(question, result.clusters[0], result.readings))
-            is_right.append(verdict is not None and verdict["right"] == "yes")
+        verdict = judged.get(key_of(question.id, result.clusters[0].text)) if question.references else False
+        if verdict is not None:
+            rows.append(features(result.clusters[0]))
+            is_right.append(verdict)
             books.append(question.story_id)
     values = np.array([list(row.values()) for row in rows])
     model = LogisticRegression(C=30, fit_intercept=False, max_iter=500)
     held_out = cross_val_predict(model, values, is_right, groups=books, cv=LeaveOneGroupOut(), method="predict_proba")
     print(f"{len(rows)} answers. Each book held out in turn: AUC {roc_auc_score(is_right, held_out[:, 1]):.2f}")
-    print(dict(zip(rows[0], model.fit(values, is_right).coef_[0].round(2).tolist(), strict=True)))
+    print(dict(zip(rows[0], model.fit(values, is_right).coef_[0].round(1).tolist(), strict=True)))
 
 
 def doubt(args: argparse.Namespace) -> None:
-    judged = verdicts("test")
-    lines = []
-    for line in narrkit.Run(args.run).predictions():
-        verdict = judged.get((line["id"], line["prediction"]))
-        if verdict:
-            lines.append(line | {"right": verdict["right"] == "yes", "supported": verdict["supported"] == "yes"})
-    print(f"{len(lines)} of the run's answers have a verdict.")
+    lines = judged_lines(args.run)
     _print_share("right", lines, "all answers")
     _print_share("found", lines, "all answers")
     _print_share("right", [line for line in lines if line["found"]], "found answers")
-    _print_share("supported", [line for line in lines if line["right"]], "right answers")
     _plot(lines, args.plot)
 
     questions = unanswerable(args.data, "test")
@@ -114,12 +103,12 @@ def _plot(lines: Sequence[Line], file: Path) -> None:
     answered = np.arange(1, len(lines) + 1)
     accuracy = 100 * np.cumsum([line["right"] for line in surest_first]) / answered
     coverage = 100 * answered / len(lines)
-    last_found = sum(line["found"] for line in lines) - 1
+    found = [line["right"] for line in lines if line["found"]]
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.plot(coverage, accuracy, label="answers taken by score, the highest first")
     axes.axhline(accuracy[-1], color="grey", linestyle="--", label="in any order")
-    axes.plot(coverage[last_found], accuracy[last_found], "ko", label="all that are found")
+    axes.plot(100 * len(found) / len(lines), 100 * np.mean(found), "ko", label="all that are found")
     axes.set(xlabel="Coverage, % of questions", ylabel="Right, % (model-labelled)", xlim=(0, 100), ylim=(0, 102))
     axes.legend(frameon=False)
     figure.savefig(file, dpi=110)

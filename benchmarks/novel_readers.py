@@ -1,0 +1,73 @@
+"""Tabulates and plots how often each run on LiteraryQA's test split is right, against its seconds a question.
+
+python benchmarks/novel_readers.py PLOT RUN ... [--published RUN ...]
+
+Each run is named by its folder, and counts only the questions that all the runs share. Published systems have no time
+here, so they are drawn as lines.
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+import narrkit
+from narrkit.runs.statistics import Estimate, estimate
+from novel_verdicts import judged_lines
+
+
+class System(NamedTuple):
+    name: str
+    right: Estimate
+    rouge: Estimate
+    seconds: float
+
+
+def measured(run: Path, ids: set[str]) -> System:
+    lines = [line for line in judged_lines(run) if line["id"] in ids]
+    books = [line["story_id"] for line in lines]
+    right = estimate([100.0 * line["right"] for line in lines], books, bounds=(0, 100))
+    rouge = estimate([line["scores"]["rougeL"] for line in lines], books, bounds=(0, 100))
+    results = narrkit.Run(run).results
+    return System(run.name, right, rouge, results["seconds"]["predict"] / results["n"])
+
+
+def plot(systems: Sequence[System], published: Sequence[System], file: Path) -> None:
+    figure = Figure(figsize=(8, 4.4), layout="constrained")
+    axes = figure.subplots()
+    for system in systems:
+        right = system.right
+        errors = [[right.value - right.low], [right.high - right.value]]
+        axes.errorbar(system.seconds, right.value, errors, fmt="o", color="tab:blue", elinewidth=0.5)
+        axes.annotate(system.name, (system.seconds, right.high), xytext=(0, 3), textcoords="offset points", ha="center")
+    for number, system in enumerate(sorted(published, key=lambda system: -system.right.value), start=1):
+        axes.axhline(system.right.value, color=f"C{number}", linestyle="--", linewidth=0.9, label=system.name)
+    axes.set(xscale="log", xlabel="Seconds a question, on one core", ylabel="Right, % (model-labelled)", ylim=(0, 100))
+    axes.xaxis.set_major_formatter("{x:g}")
+    figure.legend(loc="outside right upper", title="Published, given the whole book", frameon=False, fontsize=8)
+    figure.savefig(file, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("plot", type=Path)
+    parser.add_argument("runs", type=Path, nargs="+")
+    parser.add_argument("--published", type=Path, nargs="*", default=[])
+    args = parser.parse_args()
+    runs = [*args.runs, *args.published]
+    ids = set.intersection(*({line["id"] for line in narrkit.Run(run).predictions()} for run in runs))
+    systems = [measured(run, ids) for run in args.runs]
+    published = [measured(run, ids) for run in args.published]
+
+    print(f"{len(ids)} questions\n\n| System | Right, % | ROUGE-L | Seconds |\n|---|---|---|---|")
+    for system in [*systems, *published]:
+        scores = [f"{one.value:.1f} ({one.low:.1f} to {one.high:.1f})" for one in (system.right, system.rouge)]
+        seconds = f"{system.seconds:.1f}" if system in systems else ""
+        print(f"| {system.name} | {' | '.join(scores)} | {seconds} |")
+    plot(systems, published, args.plot)
+
+
+if __name__ == "__main__":
+    main()
