@@ -2,8 +2,8 @@
 
 python benchmarks/novel_readers.py PLOT RUN ... [--published RUN ...]
 
-Each run is named by its folder, and counts only the questions that all the runs share. Published systems have no time
-here, so they are drawn as lines.
+Each run is named by its folder, and counts only the questions that all the runs share. Its change in ROUGE-L is paired
+with the first run. Published systems have no time here, so they are drawn as lines.
 """
 
 import argparse
@@ -22,16 +22,19 @@ class System(NamedTuple):
     name: str
     right: Estimate
     rouge: Estimate
+    rouge_change: Estimate
     seconds: float
 
 
-def measured(run: Path, ids: set[str]) -> System:
-    lines = [line for line in judged_lines(run) if line["id"] in ids]
+def measured(run: Path, first_rouge: dict[str, float]) -> System:
+    lines = [line for line in judged_lines(run) if line["id"] in first_rouge]
     books = [line["story_id"] for line in lines]
     right = estimate([100.0 * line["right"] for line in lines], books, bounds=(0, 100))
     rouge = estimate([line["scores"]["rougeL"] for line in lines], books, bounds=(0, 100))
+    changes = [line["scores"]["rougeL"] - first_rouge[line["id"]] for line in lines]
+    rouge_change = estimate(changes, books, bounds=(-100, 100))
     results = narrkit.Run(run).results
-    return System(run.name, right, rouge, results["seconds"]["predict"] / results["n"])
+    return System(run.name, right, rouge, rouge_change, results["seconds"]["predict"] / results["n"])
 
 
 def plot(systems: Sequence[System], published: Sequence[System], file: Path) -> None:
@@ -58,12 +61,14 @@ def main() -> None:
     args = parser.parse_args()
     runs = [*args.runs, *args.published]
     ids = set.intersection(*({line["id"] for line in narrkit.Run(run).predictions()} for run in runs))
-    systems = [measured(run, ids) for run in args.runs]
-    published = [measured(run, ids) for run in args.published]
+    first_rouge = {line["id"]: line["scores"]["rougeL"] for line in judged_lines(runs[0]) if line["id"] in ids}
+    systems = [measured(run, first_rouge) for run in args.runs]
+    published = [measured(run, first_rouge) for run in args.published]
 
-    print(f"{len(ids)} questions\n\n| System | Right, % | ROUGE-L | Seconds |\n|---|---|---|---|")
+    print(f"{len(ids)} questions\n\n| System | Right, % | ROUGE-L | Change | Seconds |\n|---|---|---|---|---|")
     for system in [*systems, *published]:
-        scores = [f"{one.value:.1f} ({one.low:.1f} to {one.high:.1f})" for one in (system.right, system.rouge)]
+        estimates = (system.right, system.rouge, system.rouge_change)
+        scores = [f"{one.value:.1f} ({one.low:.1f} to {one.high:.1f})" for one in estimates]
         seconds = f"{system.seconds:.1f}" if system in systems else ""
         print(f"| {system.name} | {' | '.join(scores)} | {seconds} |")
     plot(systems, published, args.plot)

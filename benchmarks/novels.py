@@ -83,6 +83,9 @@ def doubt(args: argparse.Namespace) -> None:
     _print_share("right", lines, "all answers")
     _print_share("found", lines, "all answers")
     _print_share("right", [line for line in lines if line["found"]], "found answers")
+    for threshold in (0.4, 0.5):
+        surer = [line for line in lines if line["found"] and line["score"] >= threshold]
+        _print_share("right", surer, f"found answers with a score of {threshold}")
     _plot(lines, args.plot)
 
     questions = unanswerable(args.data, "test")
