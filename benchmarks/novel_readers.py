@@ -42,14 +42,16 @@ def plot(systems: Sequence[System], published: Sequence[System], file: Path) -> 
     axes = figure.subplots()
     for system in systems:
         right = system.right
-        errors = [[right.value - right.low], [right.high - right.value]]
-        axes.errorbar(system.seconds, right.value, errors, fmt="o", color="tab:blue", elinewidth=0.5)
-        axes.annotate(system.name, (system.seconds, right.high), xytext=(0, 3), textcoords="offset points", ha="center")
+        low, high = right.low or 0.0, right.high or 100.0
+        axes.plot([system.seconds] * 2, [low, high], color="tab:blue", linewidth=0.5)
+        axes.plot(system.seconds, right.value, "o", color="tab:blue")
+        axes.annotate(f" {system.name}", (system.seconds, low), rotation=90, ha="right", fontsize=8)
     for number, system in enumerate(sorted(published, key=lambda system: -system.right.value), start=1):
         axes.axhline(system.right.value, color=f"C{number}", linestyle="--", linewidth=0.9, label=system.name)
     axes.set(xscale="log", xlabel="Seconds a question, on one core", ylabel="Right, % (model-labelled)", ylim=(0, 100))
     axes.xaxis.set_major_formatter("{x:g}")
-    figure.legend(loc="outside right upper", title="Published, given the whole book", frameon=False, fontsize=8)
+    if published:
+        figure.legend(loc="outside right upper", title="Published, given the whole book", frameon=False, fontsize=8)
     figure.savefig(file, dpi=100)
 
 
