@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 import narrkit
 from narrkit.runs.statistics import Estimate, estimate
@@ -38,18 +39,20 @@ def measured(run: Path, first_rouge: dict[str, float]) -> System:
 
 
 def plot(systems: Sequence[System], published: Sequence[System], file: Path) -> None:
-    figure = Figure(figsize=(8, 4.4), layout="constrained")
+    figure = Figure(figsize=(9, 5.2), layout="constrained")
     axes = figure.subplots()
     for system in systems:
         right = system.right
         low, high = right.low or 0.0, right.high or 100.0
         axes.plot([system.seconds] * 2, [low, high], color="tab:blue", linewidth=0.5)
         axes.plot(system.seconds, right.value, "o", color="tab:blue")
-        axes.annotate(f" {system.name}", (system.seconds, low), rotation=90, ha="right", fontsize=8)
+        axes.annotate(system.name, (system.seconds, 1), rotation=90, ha="center", fontsize=7)
     for number, system in enumerate(sorted(published, key=lambda system: -system.right.value), start=1):
         axes.axhline(system.right.value, color=f"C{number}", linestyle="--", linewidth=0.9, label=system.name)
     axes.set(xscale="log", xlabel="Seconds a question, on one core", ylabel="Right, % (model-labelled)", ylim=(0, 100))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
     if published:
         figure.legend(loc="outside right upper", title="Published, given the whole book", frameon=False, fontsize=8)
     figure.savefig(file, dpi=100)
