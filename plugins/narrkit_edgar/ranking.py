@@ -18,7 +18,10 @@ class Ranker(Component):
 
     @abstractmethod
     def score(self, events: Sequence[str], window: Sequence[str]) -> list[float]:
-        """How well each event would open a story that continues with these sentences. Higher is better."""
+        """How well each event would open a story that continues with these sentences. Higher is better.
+
+        An event may have several sentences, such as all that a draft adds.
+        """
 
     def score_answers(self, answers: Sequence[Sequence[str]], window: Sequence[str]) -> list[float]:
         """The scores of each question's events in turn. Override it if it matters which question an event answers."""
