@@ -42,19 +42,21 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     loaded = narrkit.load(narrkit.Dataset, "rocstories").load(parser.parse_args().data, "validation")
     endings = {ending.id: ending.text for ending in loaded}
-    edgar, planner = drafts_of("edgar"), drafts_of("planner")
+    edgar = drafts_of("edgar")
 
-    print_share("The planner", [own[0]["sound"] for own in planner.values()])
     soundness = [[draft["sound"] for draft in own] for own in edgar.values()]
     print_share("The chosen draft", [own[0] for own in soundness])
     print_share("A random draft", [fmean(own) for own in soundness])
     print_share("The best draft", [any(own) for own in soundness])
 
-    with TemporaryDirectory() as scratch:
-        runs = as_run(edgar, endings, Path(scratch, "edgar")), as_run(planner, endings, Path(scratch, "planner"))
-        sheets = sorted(FILES.glob("validation/planner-pairs-*.csv"))
-        (found,) = narrkit.judge(*runs, rubric=FILES / "rubric.md", verdicts=sheets)
-    print(f"edgar wins {found.wins_a}, the planner {found.wins_b}, and {found.ties} tie (p = {found.p:.2f})")
+    for name in ("planner", "edgar-chain"):
+        other = drafts_of(name)
+        print_share(name, [own[0]["sound"] for own in other.values()])
+        with TemporaryDirectory() as scratch:
+            runs = as_run(edgar, endings, Path(scratch, "edgar")), as_run(other, endings, Path(scratch, name))
+            sheets = sorted(FILES.glob(f"validation/{name}-pairs-*.csv"))
+            (found,) = narrkit.judge(*runs, rubric=FILES / "rubric.md", verdicts=sheets)
+        print(f"edgar wins {found.wins_a}, {name} {found.wins_b}, and {found.ties} tie (p = {found.p:.2f})")
 
 
 if __name__ == "__main__":
