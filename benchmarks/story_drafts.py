@@ -6,7 +6,6 @@ Each line of stories/validation/SYSTEM.jsonl has an ending's id and its drafts, 
 """
 
 import argparse
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -14,16 +13,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import narrkit
+from judge_stories import FILES, RUBRIC, written_by
 from narrkit.runs.statistics import estimate
-
-FILES = Path(__file__).with_name("stories")
 
 Drafts = dict[str, list[dict[str, Any]]]
 
 
 def drafts_of(system: str) -> Drafts:
-    lines = map(json.loads, (FILES / f"validation/{system}.jsonl").read_text(encoding="utf-8").splitlines())
-    return {line["id"]: line["drafts"] for line in lines}
+    return {key: line["drafts"] for key, line in written_by(f"validation/{system}").items()}
 
 
 def as_run(drafts: Drafts, endings: dict[str, str], out: Path) -> narrkit.Run:
@@ -55,7 +52,7 @@ def main() -> None:
         with TemporaryDirectory() as scratch:
             runs = as_run(edgar, endings, Path(scratch, "edgar")), as_run(other, endings, Path(scratch, name))
             sheets = sorted(FILES.glob(f"validation/{name}-pairs-*.csv"))
-            (found,) = narrkit.judge(*runs, rubric=FILES / "rubric.md", verdicts=sheets)
+            (found,) = narrkit.judge(*runs, rubric=RUBRIC, verdicts=sheets)
         print(f"edgar wins {found.wins_a}, {name} {found.wins_b}, and {found.ties} tie (p = {found.p:.2f})")
 
 
