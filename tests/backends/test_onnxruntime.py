@@ -12,9 +12,9 @@ import torch
 import transformers as hf
 
 import narrkit
-from narrkit import Decoding, InputError, Model
+from narrkit import Chat, Decoding, InputError, Model
 from narrkit.backends.onnxruntime import backend as onnxruntime
-from narrkit.backends.onnxruntime import graph
+from narrkit.backends.onnxruntime import graph, saved_prefixes
 from narrkit.backends.onnxruntime.session import Session
 from narrkit.backends.onnxruntime.weights import quantize
 from narrkit.backends.shared_prefixes import common_length, groups_within
@@ -147,14 +147,44 @@ def test_a_call_gives_the_same_whatever_was_cached_before(rounded):
     assert model.generate(PROMPTS[2:4], replace(decoding, seed=6)) != fresh
 
 
-def test_a_shared_prefix_is_prefilled_once_within_a_call_and_cached_after_it(rounded, monkeypatch):
-    model, counts = int4(rounded("llama")), []
-    forward = Session.forward
+@pytest.fixture
+def counts(monkeypatch):
+    """The number of tokens in each forward pass."""
+    counts, forward = [], Session.forward
     monkeypatch.setattr(
         Session,
         "forward",
         lambda self, ids, *rest, **named: counts.append(len(ids)) or forward(self, ids, *rest, **named),
     )
+    return counts
+
+
+def test_few_shot_examples_are_prefilled_once_for_all_sessions_and_change_no_reply(rounded, counts, monkeypatch):
+    monkeypatch.setenv("NARRKIT_CACHE", "cache")
+    chat = Chat(STORIES["mill"][::-1][:120], examples=((LONG, "Yes."),))
+
+    def reply_and_tokens(family="llama"):
+        counts.clear()
+        with ModelCache():
+            return int4(rounded(family)).generate([chat], Decoding(8)), sum(counts)
+
+    reply, tokens = reply_and_tokens()
+    files = sorted(Path("cache/prefixes").iterdir())
+    assert 0 < 32 * len(files) < len(int4(rounded("llama")).tokenizer.encode(replace(chat, request="")))
+    assert reply_and_tokens() == (reply, tokens - 32 * len(files))
+
+    files[0].write_bytes(b"")
+    content = files[1].read_bytes()
+    files[1].write_bytes(content[:500] + bytes(100) + content[600:])
+    assert reply_and_tokens() == (reply, tokens - 32 * (len(files) - 2))
+
+    monkeypatch.setattr(saved_prefixes, "MAX_BYTES", len(content) * len(files))
+    assert reply_and_tokens("mistral")[1] >= tokens - 8
+    assert len(list(Path("cache/prefixes").iterdir())) == len(files)
+
+
+def test_a_shared_prefix_is_prefilled_once_within_a_call_and_cached_after_it(rounded, counts):
+    model = int4(rounded("llama"))
     length = len(model.tokenizer.encode(LONG))
     with ModelCache():
         model.score([(LONG, option) for option in (" a", " b", " c", " d")])

@@ -1,7 +1,7 @@
 """The backend that runs a decoder with 4-bit weights in ONNX Runtime."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +10,9 @@ from pydantic import PositiveInt
 
 from narrkit.backends.local import LocalBackend, Reply
 from narrkit.backends.onnxruntime.families import unsupported_reason
-from narrkit.backends.shared_prefixes import groups_within
+from narrkit.backends.shared_prefixes import common_length, groups_within
 from narrkit.core.progress import log
-from narrkit.core.records import Decoding
+from narrkit.core.records import Chat, Completion, Decoding, Prompt
 from narrkit.core.storage import digest
 from narrkit.models import devices, model_cache
 from narrkit.models.batching import in_groups
@@ -63,6 +63,14 @@ class OnnxRuntimeBackend(LocalBackend):
     def model_size(self, model: Model, input_lengths: Sequence[int]) -> ModelSize:
         return checkpoint_size(model, input_lengths, self.batch_tokens, Placement(_device(model), "int4"))
 
+    def generate(self, model: Model, prompts: Sequence[Prompt], decoding: Decoding) -> list[list[Completion]]:
+        examples = _shared_examples(model, prompts)
+        if examples and all(self.fits(model, prompt, decoding.max_tokens) for prompt in prompts):
+            session = session_of(model)
+            with session.lock:
+                session.prefill(examples, on_disk=True)
+        return super().generate(model, prompts, decoding)
+
     def generate_ids(
         self, model: Model, prompts: list[list[int]], decoding: Decoding, ends: list[int]
     ) -> list[list[Reply]]:
@@ -83,6 +91,15 @@ class OnnxRuntimeBackend(LocalBackend):
         groups = groups_within(self.batch_tokens, [pair.prompt for pair in pairs], [len(pair.reply) for pair in pairs])
         with session.lock:
             return in_groups(partial(score, session), pairs, groups)
+
+
+def _shared_examples(model: Model, prompts: Sequence[Prompt]) -> list[int]:
+    """The tokens of the few-shot examples that all the prompts open with, and of none of their requests."""
+    first = prompts[0] if prompts else None
+    if not isinstance(first, Chat) or not first.examples:
+        return []
+    encoded = list(map(model.tokenizer.encode, [replace(first, request="", prefill=""), *prompts]))
+    return encoded[0][: common_length(encoded)]
 
 
 def session_of(model: Model) -> "Session":

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy
 
+from narrkit.backends.onnxruntime.saved_prefixes import SavedPrefixes
 from narrkit.core.storage import digest
 
 GRAPH_FILE = "model.onnx"
@@ -44,6 +45,7 @@ class Session:
             providers.insert(0, ("CUDAExecutionProvider", {"device_id": int(device.partition(":")[2] or 0)}))
         self.model = runtime().InferenceSession(str(graph), options, providers)
         self.lock = Lock()
+        self._saved = SavedPrefixes(f"{graph.parent.name}|{device}|{runtime().__version__}")
 
         caches = [given for given in self.model.get_inputs() if given.name.startswith("cache.")]
         _, heads, _, head_size = caches[0].shape
@@ -52,10 +54,11 @@ class Session:
         self._chunks_in_place: list[str] = []
         self._prefix_cache: OrderedDict[str, Any] = OrderedDict()
 
-    def prefill(self, ids: Sequence[int]) -> int:
+    def prefill(self, ids: Sequence[int], on_disk: bool = False) -> int:
         """Fill the first slots with as many whole chunks of these tokens as there are, and return how many slots.
 
         A chunk is always computed in the same way, so what comes after never depends on what was cached.
+        If `on_disk`, the chunks are shared with other processes.
         """
         name = ""
         whole_chunks = len(ids) // CHUNK
@@ -64,7 +67,7 @@ class Session:
             chunk = list(ids[start : start + CHUNK])
             name = digest(f"{name}{chunk}")
             if name not in self._chunks_in_place[index : index + 1]:
-                self._place(name, chunk, start)
+                self._place(name, chunk, start, on_disk)
                 self._chunks_in_place[index:] = [name]
             if name in self._prefix_cache:
                 self._prefix_cache.move_to_end(name)
@@ -92,15 +95,21 @@ class Session:
         self.model.run_with_iobinding(self._binding)
         return self._binding.get_outputs()[-1].numpy()[0]
 
-    def _place(self, name: str, chunk: list[int], start: int) -> None:
+    def _place(self, name: str, chunk: list[int], start: int, on_disk: bool) -> None:
         end = start + CHUNK
-        if name in self._prefix_cache:
+        cached = self._prefix_cache.get(name)
+        if cached is None and on_disk:
+            cached = self._saved.load(name)
+        if cached is None:
+            self.forward(chunk, range(start, end), numpy.tri(CHUNK, end, start, dtype=bool), wanted=[])
+            cached = self._cache[..., start:end, :].copy()
+            if on_disk:
+                self._saved.save(name, cached)
+        else:
             del self._chunks_in_place[start // CHUNK :]
             self._make_room(end)
-            self._cache[..., start:end, :] = self._prefix_cache[name]
-            return
-        self.forward(chunk, range(start, end), numpy.tri(CHUNK, end, start, dtype=bool), wanted=[])
-        self._prefix_cache[name] = self._cache[..., start:end, :].copy()
+            self._cache[..., start:end, :] = cached
+        self._prefix_cache[name] = cached
         if len(self._prefix_cache) * self._prefix_cache[name].nbytes > _PREFIX_CACHE_BYTES:
             self._prefix_cache.popitem(last=False)
 
