@@ -43,6 +43,7 @@ from .core.records import Span as Span
 from .core.records import Step as Step
 from .core.records import Story as Story
 from .core.records import WrittenQuestion as WrittenQuestion
+from .documents.tables import read_table as read_table
 from .judging.command import export_pairs as export_pairs
 from .judging.command import judge as judge
 from .models.info import ModelInfo as ModelInfo

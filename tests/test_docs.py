@@ -9,10 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from peft import LoraConfig
 
 import narrkit
 from narrkit.models import checkpoint
 from narrkit.registry.entries import Registry
+from narrkit_edgar.additions.cross_encoder_ranker import SHIPPED_ADAPTER
 from samples import LONG_TELLING, SHORT_TELLING, STORIES
 from tiny_models import save_adapter, save_tiny
 
@@ -31,6 +33,7 @@ def models(tmp_path_factory):
         save_tiny(family, root / family, limit=limits.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
     save_adapter(root / "flan", root / "questioner")
+    save_adapter(root / "nli", root / "ranker", LoraConfig(r=2, target_modules=["query"]))
     shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base-2/training.json", root / "adapter")
     return root
 
@@ -58,6 +61,7 @@ def tiny_hub(models, monkeypatch):
     generate, numbers = narrkit.Model.generate, itertools.count()
     monkeypatch.setattr(checkpoint, "_on_hub", on_hub)
     adapters = {"parrot-t5-base-2": models / "adapter", "questioner-flan-t5-base": models / "questioner"}
+    adapters[SHIPPED_ADAPTER] = models / "ranker"
     monkeypatch.setattr(Registry, "adapter_folder", lambda _, name: adapters.get(name))
     monkeypatch.setattr(narrkit.Model, "generate", short_replies)
 

@@ -24,8 +24,8 @@ def tokenizer(family, limit):
     core.train_from_iterator(
         [*STORIES.values(), LONG_TELLING, *(row[1] for row in QUIZ), "question: context:"], trainer
     )
-    if family in ("t5", "flan", "ul2", "bart", "roberta", "nli", "bert"):
-        single = "<s> $A </s>" if family in ("roberta", "nli", "bert") else "$A </s>"
+    if family in ("t5", "flan", "ul2", "bart", "roberta", "nli", "deberta", "bert"):
+        single = "<s> $A </s>" if family in ("roberta", "nli", "deberta", "bert") else "$A </s>"
         core.post_processor = processors.TemplateProcessing(single, f"{single} $B </s>", [("</s>", 1), ("<s>", 3)])
     names = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>", "bos_token": "<s>"}
     chat = CHAT_FORMATS.get(family)
@@ -59,6 +59,9 @@ def save_tiny(family, folder, limit=LIMIT):
         "nli": lambda: hf.RobertaForSequenceClassification(
             hf.RobertaConfig(**layers, intermediate_size=64, id2label=NLI)
         ),
+        "deberta": lambda: hf.DebertaV2ForSequenceClassification(
+            hf.DebertaV2Config(**layers, intermediate_size=64, pooler_hidden_size=32, id2label=NLI)
+        ),
         "gpt2": lambda: hf.GPT2LMHeadModel(hf.GPT2Config(**layers)),
         "llama": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**layers, intermediate_size=64)),
         "qwen": lambda: hf.Qwen3ForCausalLM(hf.Qwen3Config(**grouped, head_dim=8)),
@@ -88,8 +91,7 @@ def save_adapter(base, folder, config=None):
     from peft import LoraConfig, get_peft_model
 
     torch.manual_seed(1)
-    is_seq2seq = hf.AutoConfig.from_pretrained(base).is_encoder_decoder
-    module = (hf.AutoModelForSeq2SeqLM if is_seq2seq else hf.AutoModelForCausalLM).from_pretrained(base)
+    module = getattr(hf, hf.AutoConfig.from_pretrained(base).architectures[0]).from_pretrained(base)
     config = config or LoraConfig(r=2, lora_alpha=64, target_modules=["q", "v"], init_lora_weights=False)
     get_peft_model(module, config).save_pretrained(folder)
     return str(folder)

@@ -219,7 +219,10 @@ class Narrative:
 
 @dataclass(frozen=True)
 class Example:
-    """What a model is trained to write, and from what. Both may hold BLANKs."""
+    """What a model is trained to write, and from what. Both may hold BLANKs.
+
+    For a classifier, the target is a label's name, and a blank line in the input separates a pair of texts.
+    """
 
     input: str
     target: str

@@ -55,7 +55,10 @@ def as_text(cell: Any) -> str:
 
 
 def read_table(source: Source, columns: Sequence[Column]) -> Iterator[Row]:
-    """The rows that are in use. The header is the first row that has all of `columns`."""
+    """The rows of a CSV, TSV, JSON, JSON Lines or xlsx file. The header is the first row that has all of `columns`.
+
+    A row's `get(column)` gives a cell's text, `require(column)` refuses an empty one, and `where` names the row.
+    """
     rows = _rows(source, RequiredColumns(columns))
     first = next(rows, None)
     if first is None:

@@ -58,6 +58,14 @@ class Checkpoint:
         return bool(self.config.get("is_encoder_decoder"))
 
     @property
+    def labels(self) -> dict[str, int]:
+        """If it is a sequence classifier, the index of each label by its name in lower case; else nothing."""
+        if not any(name.endswith("ForSequenceClassification") for name in self.config.get("architectures") or ()):
+            return {}
+        names = self.config.get("id2label") or {0: "label_0", 1: "label_1"}  # transformers does not save its default
+        return {name.lower(): int(index) for index, name in names.items()}
+
+    @property
     def text_config(self) -> dict[str, Any]:
         """The config of the language model, which one that also sees images, such as Gemma 3, nests."""
         return self.config | (self.config.get("text_config") or {})

@@ -188,6 +188,8 @@ def _examples(objective: Objective, samples: Sequence[Sample]) -> list[Example]:
 def _corpus_item(objective: Objective, sample: Sample, story_id: str) -> Question | Narrative:
     if objective.item_type is Question:
         return Question(sample.question, sample.passage, id=story_id, story_id=story_id, references=(sample.answer,))
+    if objective.item_type is not Narrative:
+        raise Skipped(f"It takes {objective.item_type.__name__} records, of which there are no samples.")
     longer_telling = f"{sample.passage} That was long ago. Few remember it. So it goes."
     return Narrative(sample.passage, longer_telling, id=story_id, story_id=story_id)
 
@@ -196,8 +198,10 @@ def _records(dataset: Dataset, data: Path | None) -> list[Any]:
     if data is None:
         raise Skipped("It needs a sample of the data: give --data.")
     records = list(dataset.load(data, dataset.default_split))
-    if not records or not all(isinstance(record, Question | Ending | Narrative) for record in records):
-        raise ContractViolation(f"`load` gave {records!r:.60}. Yield narrkit.Questions, Endings or Narratives.")
+    if not records or not all(dataclasses.is_dataclass(record) and hasattr(record, "id") for record in records):
+        raise ContractViolation(
+            f"`load` gave {records!r:.60}. Yield narrkit.Questions, Endings or Narratives, or a dataclass with an `id`."
+        )
     commonest_id, count = Counter(record.id for record in records).most_common(1)[0]
     if count > 1:
         raise ContractViolation(f"The id '{commonest_id}' comes more than once. Give each record its own.")

@@ -20,7 +20,7 @@ from narrkit.training.distributed import is_main_process, is_sharded, process_co
 from narrkit.training.model_folder import CHECKPOINTS, last_checkpoint
 from narrkit.training.model_setup import trainable_module
 from narrkit.training.settings import Trainer
-from narrkit.training.tokenization import IGNORED_LABEL, collate, encode_fitting
+from narrkit.training.tokenization import IGNORED_LABEL, collate, collate_labelled, encode_fitting
 
 _LONGER_INPUT = "Make the examples shorter or, for a model with no fixed limit such as T5, raise model.max_input."
 
@@ -74,8 +74,8 @@ def fit(
     """Train, resuming from any checkpoint in `out`, and save the model there."""
     tokenizer = settings.base.tokenizer
     validation = random.Random(seed).sample(validation, min(len(validation), settings.validation_examples))
-    training_set = encode_fitting(training, tokenizer, chat_format)
-    validation_set = encode_fitting(validation, tokenizer, chat_format)
+    training_set = encode_fitting(training, settings.base, chat_format)
+    validation_set = encode_fitting(validation, settings.base, chat_format)
     too_long = len(training) - len(training_set)
     if not training_set:
         raise InputError(f"No training example fits in {tokenizer.limit} tokens. {_LONGER_INPUT}")
@@ -93,7 +93,7 @@ def fit(
     trainer = _TokenMeanTrainer(
         model=trainable_module(settings),
         args=arguments,
-        data_collator=collate,
+        data_collator=collate_labelled if settings.base.checkpoint.labels else collate,
         train_dataset=training_set,
         eval_dataset=validation_set or None,
         callbacks=[transformers.EarlyStoppingCallback(settings.patience)] if arguments.load_best_model_at_end else [],

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 import torch
+from transformers import AutoModelForSequenceClassification
 
 from narrkit.core.errors import InputError
 from narrkit.models.checkpoint import Checkpoint
@@ -16,7 +17,8 @@ from narrkit.training.settings import Trainer
 
 def trainable_module(settings: Trainer) -> Any:
     checkpoint = settings.base.checkpoint
-    module = load_weights(checkpoint, language_head(checkpoint), settings.stored_precision, _device(settings))
+    head = AutoModelForSequenceClassification if checkpoint.labels else language_head(checkpoint)
+    module = load_weights(checkpoint, head, settings.stored_precision, _device(settings))
     if is_sharded():
         declare_shared_weights(module)
     if settings.dropout is not None:
@@ -34,7 +36,7 @@ def with_adapter(module: Any, settings: Trainer) -> Any:
     from peft import LoraConfig, get_peft_model
 
     config = LoraConfig(
-        task_type="SEQ_2_SEQ_LM" if module.config.is_encoder_decoder else "CAUSAL_LM",
+        task_type=_task_type(module),
         r=settings.lora_rank,
         lora_alpha=settings.lora_alpha,
         target_modules="all-linear",
@@ -45,6 +47,12 @@ def with_adapter(module: Any, settings: Trainer) -> Any:
         config.inference_mode = False
     with quiet():
         return get_peft_model(module, config)
+
+
+def _task_type(module: Any) -> str:
+    if type(module).__name__.endswith("ForSequenceClassification"):
+        return "SEQ_CLS"
+    return "SEQ_2_SEQ_LM" if module.config.is_encoder_decoder else "CAUSAL_LM"
 
 
 def _copy_weights(adapter: Checkpoint, module: Any) -> None:

@@ -96,13 +96,17 @@ class Edgar(Generator):
                 question_of.setdefault(event, question.text)
         return question_of
 
+    @property
+    def _chosen_ranker(self) -> Ranker:
+        return self.ranker
+
     def _rank(self, question_of: dict[str, str], window: Sequence[str]) -> list[Candidate]:
         """The events as candidates, the best first. A tie goes to the earlier question."""
         answers_to: dict[str, list[str]] = {}
         for event, question in question_of.items():
             answers_to.setdefault(question, []).append(event)
         answers = list(answers_to.values())
-        scores = self.ranker.score_answers(answers, window)
+        scores = self._chosen_ranker.score_answers(answers, window)
         candidates = []
         for event, score in zip(chain.from_iterable(answers), scores, strict=True):
             candidates.append(Candidate(event, question_of[event], score))

@@ -185,7 +185,7 @@ def test_a_reader_is_set_up_before_it_is_tried():
 
 @pytest.mark.parametrize(
     "name",
-    ["tfidf", "lexical", "rouge", "exact-match", "bleu", "supervised", "backward", "parrot-clauses"],
+    ["tfidf", "lexical", "rouge", "exact-match", "bleu", "supervised", "backward", "lead-ups", "parrot-clauses"],
 )
 def test_narrkits_own_components_keep_the_contract(cli, name):
     assert {one["status"] for one in json.loads(cli("plugins", "check", name, "--json").out)} == {"passed"}

@@ -23,8 +23,3 @@ class LikeliestRanker(Ranker):
                 rank = index + max_answers if starts_with_pronoun(event) else index
                 scores.append(float(-rank))
         return scores
-
-
-@dataclass
-class AutoRanker(LikeliestRanker):
-    """`prompted` with the generator's own model if that is served and writes whole drafts, and else `likeliest`."""

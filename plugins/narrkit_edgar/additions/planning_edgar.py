@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple, Self
 from pydantic import PositiveFloat, PositiveInt
 
 from narrkit import Candidate, Ending, OnStep, Step, Story, slot
+from narrkit_edgar.additions.auto_ranker import AutoRanker
 from narrkit_edgar.additions.chain_edgar import CHARACTERS_PER_TOKEN, ChainEdgar
 from narrkit_edgar.additions.drafting import MAX_EVENTS, WholeDraft, drafting_decoding, drafting_prompt, sample_drafts
-from narrkit_edgar.additions.likeliest_ranker import AutoRanker, LikeliestRanker
+from narrkit_edgar.additions.likeliest_ranker import LikeliestRanker
 from narrkit_edgar.additions.prompted_ranker import PromptedRanker
 from narrkit_edgar.additions.qa_chain import Link
 from narrkit_edgar.draft import Draft
@@ -52,12 +53,20 @@ class PlanningEdgar(ChainEdgar):
     def _chosen_ranker(self) -> Ranker:
         if not isinstance(self.ranker, AutoRanker):
             return self.ranker
-        is_served = self._writes_whole_drafts and self.model.backend.served
-        return PromptedRanker(self.model) if is_served else LikeliestRanker()
+        if self._uses_rankers_model:
+            return self.ranker.for_its_model()
+        return PromptedRanker(self.model) if self._writes_whole_drafts else LikeliestRanker()
+
+    @property
+    def _uses_rankers_model(self) -> bool:
+        if isinstance(self.ranker, AutoRanker) and self.ranker.has_default_model:
+            return self._writes_whole_drafts and not self.model.backend.served
+        return True
 
     @property
     def unused_settings(self) -> tuple[str, ...]:
-        return _LOOP_SETTINGS if self._writes_whole_drafts else ()
+        unused = _LOOP_SETTINGS if self._writes_whole_drafts else ()
+        return unused if self._uses_rankers_model else (*unused, "ranker")
 
     def check(self) -> None:
         self.model.require({"sampling"} if self._writes_whole_drafts else self.answerer.needs())
