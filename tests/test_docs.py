@@ -33,7 +33,7 @@ def models(tmp_path_factory):
         save_tiny(family, root / family, limit=limits.get(family, 1024))
     save_adapter(root / "t5", root / "adapter")
     save_adapter(root / "flan", root / "questioner")
-    save_adapter(root / "nli", root / "ranker", LoraConfig(r=2, target_modules=["query"]))
+    save_adapter(root / "nli", root / "ranker", LoraConfig(r=2, target_modules=["query"], task_type="SEQ_CLS"))
     shutil.copy(ROOT / "plugins/narrkit_parrot/conf/adapter/parrot-t5-base-2/training.json", root / "adapter")
     return root
 
@@ -75,6 +75,7 @@ def files(story, story_runs):
     pair = {"id": "1", "summary": SHORT_TELLING, "document": LONG_TELLING}
     texts = {
         "book.txt": "\n\n".join(f"Chapter {number}\n\n{text}" for number, text in enumerate(STORIES.values(), 1)),
+        "verdicts.csv": "ending,lead_up,verdict\nPetra sold the mill.,A flood came.,sound",
         "endings.txt": "Petra sold the mill.",
         "pairs.csv": f'summary,document\n"{SHORT_TELLING}","{LONG_TELLING}"',
         "NarraSum/train.jsonl": json.dumps(pair),

@@ -3,6 +3,7 @@
 import pytest
 
 import narrkit
+from narrkit_edgar import Ranker
 from samples import NOVEL, QUIZ, STORIES
 
 pytestmark = pytest.mark.real
@@ -61,6 +62,14 @@ def test_a_real_decoder_finds_a_text_nearly_as_likely_in_4_bits():
     rounded, exact = (model.score(pair)[0].mean for model in models)
     assert rounded != exact
     assert rounded == pytest.approx(exact, rel=0.12)
+
+
+def test_the_shipped_ranker_prefers_a_sound_lead_up():
+    start = "Petra's mill stood by the river. A flood broke its wheel."
+    lasts = ["She could not afford a new one.", "So she sold the mill.", "She vowed to keep it for ever, and she did."]
+    ranker = narrkit.load(Ranker, "cross-encoder")
+    sound, *others = ranker.score([f"{start} {last}" for last in lasts], ["Petra sold the mill."])
+    assert sound > max(others)
 
 
 def test_edgar_writes_the_same_story_from_the_same_seed():

@@ -18,10 +18,11 @@ _ENDING = "Tomas apologised to his sister and handed back the violin."
 _DOWNLOADS = """\
 The demo downloads these from Hugging Face, unless they are on this machine already:
 
-  google-t5/t5-base               0.9 GB   PARROT reads with it
-  HuggingFaceTB/SmolLM3-3B        6.2 GB   EDGAR writes with it
+  google-t5/t5-base                   0.9 GB   PARROT reads with it
+  HuggingFaceTB/SmolLM3-3B            6.2 GB   EDGAR writes with it
+  cross-encoder/nli-deberta-v3-base   0.7 GB   EDGAR ranks its drafts with it
 
-They are then converted once, into 3.5 GB more. Press Ctrl-C to stop.
+The first two are then converted once, into 3.5 GB more. Press Ctrl-C to stop.
 """
 
 

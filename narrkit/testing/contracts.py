@@ -12,7 +12,7 @@ import yaml
 from narrkit.config.build import construct, describe
 from narrkit.config.schema import CHOICE, settings_of
 from narrkit.core.interfaces import Component, CorpusEvaluator, Dataset, Evaluator, Objective
-from narrkit.core.records import Ending, Example, Narrative, PreparedBatch, Question, QuestionRequest
+from narrkit.core.records import Example, Narrative, PreparedBatch, Question, QuestionRequest
 from narrkit.registry.entries import installed
 from narrkit.testing.samples import LONG, NON_ASCII, SAMPLES, Sample
 from narrkit.testing.trials import (

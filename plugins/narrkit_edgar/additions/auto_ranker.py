@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from narrkit_edgar.additions.cross_encoder_ranker import CrossEncoderRanker
+from narrkit_edgar.additions.cross_encoder_ranker import SHIPPED_ADAPTER, CrossEncoderRanker
 from narrkit_edgar.additions.prompted_ranker import PromptedRanker
 from narrkit_edgar.ranking import PerplexityRanker, Ranker
 
@@ -17,12 +17,12 @@ class AutoRanker(CrossEncoderRanker):
 
     @property
     def has_default_model(self) -> bool:
-        return self.model == CrossEncoderRanker().model
+        return self.model.adapter == SHIPPED_ADAPTER
 
     def for_its_model(self) -> Ranker:
         if self.model.backend.served:
             return PromptedRanker(self.model)
-        if self.has_default_model or self.model.checkpoint.labels:
+        if self.has_default_model or (self.model.can({"heads"}) and self.model.checkpoint.labels):
             return CrossEncoderRanker(self.model)
         return PerplexityRanker(self.model)
 

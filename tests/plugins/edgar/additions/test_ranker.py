@@ -99,7 +99,9 @@ def test_a_model_that_is_given_to_the_default_ranker_is_used(tiny, preset, famil
 
 def test_only_whole_drafts_need_the_shipped_ranker():
     def adapters(preset):
-        return {model.adapter for model in models_of(Job.compose("generate", [f"generator={preset}"], {}))}
+        return {
+            model.adapter for model in models_of(Job.compose("generate", [f"generator={preset}", "device=cpu"], {}))
+        }
 
     assert SHIPPED_ADAPTER in adapters("edgar")
     assert SHIPPED_ADAPTER not in adapters("edgar-chain")
