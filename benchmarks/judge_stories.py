@@ -32,7 +32,7 @@ is sound and none restates, or else `no`. Keep the column `id` as it is.
 
 
 def write_sheets(stories: JudgedStories, folder: Path) -> None:
-    rows = {}
+    rows: dict[str, dict[str, str]] = {}
     for system in stories.systems:
         for key, lead_ups in stories.lead_ups(system).items():
             ending = stories.endings[key].text
