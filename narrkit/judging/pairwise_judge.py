@@ -26,6 +26,8 @@ class PairwiseJudge(Component):
     """Any local or served model. There is no default, since a small one may judge no better than chance."""
     max_tokens: PositiveInt = 512
     """The token limit of a reply. One that reaches it is no verdict."""
+    one_line: bool = False
+    """End a reply at its first line. This is far faster for a model that gives its letter and then explains it."""
 
     def check(self) -> None:
         if self.model.id:
@@ -39,7 +41,8 @@ class PairwiseJudge(Component):
     def ask(self, prompts: Sequence[Chat], seed: int) -> list[dict[str, Any]]:
         """For each prompt its `verdict`, with the `reply` or else the `error` that prevented one."""
         fitting = [prompt for prompt in prompts if self.model.fits(prompt, self.max_tokens)]
-        replies = dict(zip(fitting, replies_to(self.model, fitting, Decoding(self.max_tokens, seed=seed)), strict=True))
+        decoding = Decoding(self.max_tokens, seed=seed, one_line=self.one_line)
+        replies = dict(zip(fitting, replies_to(self.model, fitting, decoding), strict=True))
         too_long = NarrkitError(
             "The prompt is too long for the model. Raise model.max_input, or lower judge.max_tokens."
         )
