@@ -1,8 +1,9 @@
 """Times one default story as a whole process, beside another version of narrkit. Both have their models converted.
 
-    python benchmarks/story_start.py OTHER_NARRKIT [--endings N]
+    python benchmarks/story_start.py OTHER_NARRKIT
 
 OTHER_NARRKIT is the `narrkit` command of the other version. They take turns, and each ratio is for one ending.
+The saved KV cache of few-shot examples is deleted before each `first story`.
 """
 
 import argparse
@@ -17,19 +18,17 @@ from processes import command, measured
 ENDINGS = [
     "Tomas apologised to his sister and handed back the violin.",
     "Zoë burned the letters.",
-    "We left the tent where it was and drove home.",
 ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("other")
-    parser.add_argument("--endings", type=int, default=len(ENDINGS))
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     programs = {"the other version": [args.other], "the first story": command(), "a later story": command()}
     rows: dict[str, list[tuple[float, float, float]]] = {name: [] for name in programs}
-    for ending in ENDINGS[: args.endings]:
+    for ending in ENDINGS:
         shutil.rmtree(cache_folder() / "prefixes", ignore_errors=True)
         for name, program in programs.items():
             start = time.perf_counter()

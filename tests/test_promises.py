@@ -178,6 +178,14 @@ def test_a_stored_sweep_is_compared_and_takes_more_jobs(stored_2):
     assert [(row["status"], row["seeds"]) for row in rows] == [("complete", "2")] * 4
 
 
+def test_a_stored_story_keeps_its_runners_up_and_its_ranker():
+    run = narrkit.Run(shutil.copytree(HERE / "stored/0.3.0/stories", "stories"))
+    (story,) = run.stories()
+    assert [other.lead_up.split()[1] for other in story.runners_up] == ["brother,", "father", "mother"]
+    assert story.score > story.runners_up[0].score
+    assert migrate_config(run.config())["generator"]["ranker"]["component"] == "cross-encoder"
+
+
 def test_a_sweep_of_format_2_keeps_its_cells_and_seeds():
     shutil.copytree(HERE / "stored/0.3.0/sweep", "sweep")
     printed = narrkit.table("sweep").to_markdown()

@@ -50,6 +50,13 @@ def test_the_papers_questions_are_asked_blind_in_both_orders_and_each_reply_is_k
     assert json.loads(Path("judged/judgement.json").read_text())["results"] == printed
 
 
+def test_a_reply_can_end_at_its_first_line(server, story_runs):
+    server.odd = lambda request: said("A\nAnswer: B" if "Rain" in stories_in(request)[0] else "B\nAnswer: A")
+    whole = narrkit.judge(*story_runs, *SERVED, questions="quality")
+    first_line = narrkit.judge(*story_runs, *SERVED, "judge.one_line=true", questions="quality")
+    assert counts(first_line) == [(4, 0, 0, 0)] != counts(whole)
+
+
 def test_a_judge_that_always_picks_the_first_gives_ties(story_runs):
     found = narrkit.judge(*story_runs, model=stand_in_model("A"), questions="quality")
     assert (counts(found), found[0].p) == ([(0, 0, 4, 0)], 1)
