@@ -66,8 +66,9 @@ def print_soundness(stories: JudgedStories) -> None:
     rows |= {"a random draft": list(map(fmean, drafts)), "the best draft": list(map(max, drafts))}
     print("| Story | Words | Sound, % | edgar's lead, points |")
     for name, shares in rows.items():
-        lead_ups = stories.lead_ups(name if name in stories.systems else "edgar").values()
-        words = f"{fmean(len(own[0].split()) for own in lead_ups):.0f}" if name in stories.systems else ""
+        words = ""
+        if name in stories.systems:
+            words = f"{fmean(len(own[0].split()) for own in stories.lead_ups(name).values()):.0f}"
         lead = [ours - theirs for ours, theirs in zip(rows["edgar"], shares, strict=True)]
         print(f"| {name} | {words} | {percent(shares)} | {percent(lead, -100) if any(lead) else ''} |")
 

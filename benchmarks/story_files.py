@@ -5,7 +5,6 @@ SPLIT/sound-N.csv             one judge's verdict on each story
 SPLIT/A_B/FORM-N.csv          one judge's verdicts on pairs, by the rubric or by the paper's questions
 """
 
-import csv
 import json
 from collections import defaultdict
 from dataclasses import dataclass
@@ -72,8 +71,8 @@ class JudgedStories:
     def _verdicts(self) -> dict[str, list[bool]]:
         verdicts = defaultdict(list)
         for file in sorted(self.folder.glob("sound-*.csv")):
-            for row in csv.DictReader(file.read_text(encoding="utf-8").splitlines()):
-                verdicts[row["id"]].append({"yes": True, "no": False}[row["sound"]])
+            for row in narrkit.read_table(file, ["id", "sound"]):
+                verdicts[row.require("id")].append({"yes": True, "no": False}[row.require("sound")])
         return dict(verdicts)
 
     def run(self, system: str, scratch: str) -> narrkit.Run:
